@@ -1,0 +1,1 @@
+"""The configs of both models."""

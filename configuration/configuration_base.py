@@ -1,0 +1,116 @@
+"""What the configs of both models share."""
+
+from collections.abc import Collection
+from typing import Any, ClassVar
+
+from transformers import AutoConfig, PreTrainedConfig
+
+FORMAT_VERSION = 1
+TASK = "aspect-sentiment"
+ENTRY_MODULE = "remote_entry"
+DEFAULT_LABELS = ("negative", "neutral", "positive")
+IS_REMOTE_CODE = __name__.startswith("transformers_modules")
+
+
+def as_config(value: Any) -> Any:
+    """Build a sub-config from its saved dictionary; pass anything else through."""
+    return AutoConfig.for_model(**value) if isinstance(value, dict) else value
+
+
+class AspectSentimentConfig(PreTrainedConfig):
+    """Settings common to `AcltConfig` and `RilgnetConfig`.
+
+    Args:
+        encoder_config: The backbone's config. Defaults to BERT base.
+        max_length: Tokens in one encoder input, special ones included. Longer texts are read in windows.
+        dropout: Dropout in the layers above the encoder.
+        tagger: Whether the model has the head that finds aspects.
+        tag_loss_weight: Weight of the tagger's loss, beside a weight of 1 for the sentiment loss.
+        tag_threshold: The probability from which the tagger takes a word for part of an aspect.
+        class_weights: A loss weight for each label, in the order of `id2label`.
+        temperature: Divides the logits before the pipeline's softmax. Training fits it on validation data.
+        provenance: How the model was trained and what it scored. The model card is rendered from it.
+        format_version: The version of the checkpoint format.
+    """
+
+    sub_configs: ClassVar[dict[str, Any]] = {"encoder_config": AutoConfig}
+    model_class_name: ClassVar[str] = ""
+
+    encoder_config: Any = None
+    max_length: int = 128
+    dropout: float = 0.1
+    tagger: bool = False
+    tag_loss_weight: float = 1.0
+    tag_threshold: float = 0.5
+    class_weights: list[float] | None = None
+    temperature: float = 1.0
+    provenance: dict[str, Any] | None = None
+    format_version: int = FORMAT_VERSION
+
+    def __post_init__(self, **kwargs: Any) -> None:
+        if self.format_version > FORMAT_VERSION:
+            raise ValueError(
+                f"This checkpoint has format version {self.format_version}, and this release of aspect-sentiment "
+                f"reads up to version {FORMAT_VERSION}. Upgrade aspect-sentiment to open it."
+            )
+        self.encoder_config = as_config(self.encoder_config or {"model_type": "bert"})
+        if self.id2label is None and kwargs.get("num_labels", len(DEFAULT_LABELS)) == len(DEFAULT_LABELS):
+            self.id2label = dict(enumerate(DEFAULT_LABELS))
+        if not IS_REMOTE_CODE:
+            # This field outranks the registered task and would make `pipeline` ask for `trust_remote_code`.
+            kwargs.pop("custom_pipelines", None)
+        # Without an explicit choice, the base class would reset the one that a loaded sub-model has made.
+        kwargs.setdefault("attn_implementation", {})
+        super().__post_init__(**kwargs)
+        self.label2id = {label: index for index, label in enumerate(self.labels)}
+        self.check()
+
+    @property
+    def labels(self) -> list[str]:
+        """The label names, in the order of the logits."""
+        return [label for _, label in sorted((self.id2label or {}).items())]
+
+    @property
+    def one_aspect_per_row(self) -> bool:
+        """Whether each aspect gets an encoder input of its own, which names it after the text."""
+        return False
+
+    def check(self) -> None:
+        """Raise a `ValueError` that names the first field with an unusable value."""
+        labels = self.labels
+        self._require("id2label", len(set(labels)) == len(labels) >= 2, "two or more distinct labels")
+        self._require("max_length", self.max_length >= 16, "at least 16")
+        positions = getattr(self.encoder_config, "max_position_embeddings", self.max_length)
+        # The RoBERTa family numbers its positions from the padding id onwards.
+        if "roberta" in self.encoder_config.model_type or self.encoder_config.model_type in ("mpnet", "camembert"):
+            positions -= self.encoder_config.pad_token_id + 1
+        self._require("max_length", self.max_length <= positions, f"at most the encoder's {positions} positions")
+        self._require("dropout", 0 <= self.dropout < 1, "at least 0 and below 1")
+        self._require("tag_loss_weight", self.tag_loss_weight >= 0, "at least 0")
+        self._require("tag_threshold", 0 < self.tag_threshold < 1, "between 0 and 1")
+        self._require("temperature", self.temperature > 0, "above 0")
+        self._require("tagger", not (self.tagger and self.one_aspect_per_row), "off when the input names the aspect")
+        if self.class_weights is not None:
+            fits = len(self.class_weights) == len(labels) and min(self.class_weights) >= 0
+            self._require("class_weights", fits, f"{len(labels)} numbers, none negative")
+
+    def _require(self, field: str, holds: bool, expected: str) -> None:
+        if not holds:
+            raise ValueError(f"`{field}` must be {expected}, but is {getattr(self, field)!r}.")
+
+    def _require_choice(self, field: str, choices: Collection[str]) -> None:
+        self._require(field, getattr(self, field) in choices, "one of " + ", ".join(map(repr, choices)))
+
+    def to_dict(self) -> dict[str, Any]:
+        """Serialise, pointing the Auto classes and the task at the code that a checkpoint carries."""
+        return super().to_dict() | {
+            "auto_map": {
+                "AutoConfig": f"{ENTRY_MODULE}.{type(self).__name__}",
+                "AutoModel": f"{ENTRY_MODULE}.{self.model_class_name}",
+            },
+            "custom_pipelines": {TASK: {"impl": f"{ENTRY_MODULE}.AspectSentimentPipeline", "pt": ["AutoModel"]}},
+        }
+
+    @classmethod
+    def register_for_auto_class(cls, auto_class: Any = "AutoConfig") -> None:
+        """Do nothing: the stock export that this turns on would split the code over several entry modules."""

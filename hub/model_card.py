@@ -1,0 +1,71 @@
+"""The model page, rendered from a config's `provenance`."""
+
+import html
+import re
+from collections.abc import Sequence
+from typing import Any
+
+from huggingface_hub import EvalResult, ModelCard, ModelCardData
+
+from ..configuration.configuration_base import TASK, AspectSentimentConfig
+from .card_template import TEMPLATE
+
+WIDGET_EXAMPLES = (
+    ("The pasta was great but the service was slow.", "pasta"),
+    ("The pasta was great but the service was slow.", "service"),
+    ("I love the screen, although the battery barely lasts an hour.", "battery"),
+)
+HEADLINE_METRICS = {
+    "accuracy": "Accuracy",
+    "macro_f1": "Macro-F1",
+    "span_f1": "Span F1",
+    "end_to_end_f1": "End-to-end F1",
+    "calibration_error": "Calibration error",
+}
+
+
+def _as_text(value: Any) -> str:
+    """Users' labels and file names stay text inside Markdown."""
+    return re.sub(r"([\\`*\[\]|])", r"\\\1", html.escape(" ".join(str(value).split()), quote=False))
+
+
+def render_card(config: AspectSentimentConfig, widget_scores: Sequence[Sequence[float]]) -> ModelCard:
+    """The card of a model. `widget_scores` are its label probabilities for `WIDGET_EXAMPLES`."""
+    facts = config.provenance or {}
+    results = facts.get("results", [])
+    measured = [
+        EvalResult(
+            task_type="text-classification",
+            task_name="Aspect-based sentiment analysis",
+            dataset_type=result["dataset"],
+            dataset_name=result["dataset"],
+            dataset_split=result["split"],
+            metric_type=metric,
+            metric_name=title,
+            metric_value=round(100 * result["metrics"][metric], 2),
+        )
+        for result in results
+        for metric, title in HEADLINE_METRICS.items()
+        if metric in result["metrics"]
+    ]
+    widget = [
+        {
+            "text": text,
+            "example_title": f"Aspect: {aspect}",
+            "output": [{"label": label, "score": round(s, 4)} for label, s in zip(config.labels, scores, strict=True)],
+        }
+        for (text, aspect), scores in zip(WIDGET_EXAMPLES, widget_scores, strict=True)
+    ]
+    name = facts.get("name", config.model_class_name)
+    data = ModelCardData(
+        model_name=name,
+        library_name="transformers",
+        pipeline_tag="text-classification",  # the Hub's list of tasks is fixed
+        tags=[TASK, "aspect-based-sentiment-analysis", config.model_type, "custom_code"],
+        base_model=facts.get("base_model"),
+        eval_results=measured or None,
+        widget=widget,
+    )
+    return ModelCard.from_template(
+        data, template_str=TEMPLATE, name=name, config=config, facts=facts, metrics=HEADLINE_METRICS, text=_as_text
+    )

@@ -1,0 +1,51 @@
+"""Grouping texts into pools that bound memory, and encoder inputs into batches with little padding."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from ..processing.text_requests import Request
+
+POOL_TEXTS = 1024
+POOL_CHARACTERS = 250_000
+POOL_MENTIONS = 8192
+CPU_BATCH_TOKENS = 1024
+ACCELERATOR_BATCH_TOKENS = 32_768
+PADDING_SHARE = 0.02  # of the token budget, in one batch
+
+
+def pools(requests: Iterable[Request]) -> Iterator[list[Request]]:
+    """Consecutive runs of requests. If the source raises, the requests before the error still come out."""
+    pool: list[Request] = []
+    characters = mentions = 0
+    try:
+        for request in requests:
+            pool.append(request)
+            characters += len(request.text)
+            mentions += sum(1 + len(aspect.mentions) for aspect in request.aspects or ())
+            if len(pool) >= POOL_TEXTS or characters >= POOL_CHARACTERS or mentions >= POOL_MENTIONS:
+                yield pool
+                pool, characters, mentions = [], 0, 0
+    except Exception:
+        if pool:
+            yield pool
+        raise
+    if pool:
+        yield pool
+
+
+def batches_by_length(lengths: Sequence[int], device_type: str, max_rows: int | None = None) -> Iterator[list[int]]:
+    """Indices in batches, longest first. A batch closes at the device's token budget, or when padding adds up."""
+    on_cpu = device_type == "cpu"
+    budget = CPU_BATCH_TOKENS if on_cpu else ACCELERATOR_BATCH_TOKENS
+    allowed_padding = budget * PADDING_SHARE if on_cpu else budget
+    batch: list[int] = []
+    padding = 0
+    for index in sorted(range(len(lengths)), key=lambda index: -lengths[index]):
+        if batch:
+            width = lengths[batch[0]]
+            padding += width - lengths[index]
+            if width * (len(batch) + 1) > budget or padding > allowed_padding or len(batch) == max_rows:
+                yield batch
+                batch, padding = [], 0
+        batch.append(index)
+    if batch:
+        yield batch

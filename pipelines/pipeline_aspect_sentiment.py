@@ -1,0 +1,133 @@
+"""The `aspect-sentiment` pipeline."""
+
+import operator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any
+
+from torch.utils.data import Dataset
+from transformers import AutoTokenizer, Pipeline
+
+from ..processing.processor import AspectSentimentProcessor
+from ..processing.text_requests import Request, as_aspect_list, parse_request
+from ..processing.words import Span
+from .batching import pools
+from .explanations import explain_request
+from .inference import Verdicts, judge
+from .results import Result, build_results
+
+Judged = list[tuple[Request, Verdicts, dict[Span, Result] | None]]
+
+
+class AspectSentimentPipeline(Pipeline):
+    """Says what a text thinks of each of its aspects.
+
+    Example:
+        >>> pipe = pipeline("aspect-sentiment")
+        >>> [(r["aspect"], r["label"]) for r in pipe("The pasta was great but the service was slow.")]
+        [('pasta', 'positive'), ('service', 'negative')]
+    """
+
+    # The model brings its own tokenizer.
+    _load_tokenizer = _load_processor = _load_image_processor = _load_video_processor = _load_feature_extractor = False
+
+    def __init__(self, model: Any, tokenizer: Any = None, **kwargs: Any) -> None:
+        if not hasattr(model, "classify"):
+            raise ValueError(
+                f"{type(model).__name__} is not an aspect-sentiment model. Use an ACLT or RILGNet checkpoint, "
+                "or train one over this encoder."
+            )
+        if tokenizer is not None:
+            tokenizer = AutoTokenizer.from_pretrained(tokenizer) if isinstance(tokenizer, str) else tokenizer
+            model.processor = AspectSentimentProcessor(tokenizer, model.config)
+        kwargs.pop("local_files_only", None)
+        super().__init__(model.eval(), tokenizer=model.processor.tokenizer, **kwargs)
+
+    def _sanitize_parameters(self, **parameters: Any) -> tuple[dict[str, Any], dict[str, Any], dict[str, Any]]:
+        given = {name: value for name, value in parameters.items() if value is not None}
+        if "aspects" in given:
+            given["aspects"] = as_aspect_list(given["aspects"])
+        if not 0 < given.get("threshold", 0.5) < 1:
+            raise ValueError(f"`threshold` must be between 0 and 1, but is {given['threshold']}.")
+        if operator.index(given.get("batch_size", 1)) < 1:
+            raise ValueError(f"`batch_size` must be at least 1, but is {given['batch_size']}.")
+        stages = (("aspects",), ("batch_size", "threshold", "explain"), ("all_scores",))
+        before, during, after = ({name: given.pop(name) for name in names if name in given} for names in stages)
+        if given:
+            known = ", ".join(name for names in stages for name in names)
+            raise TypeError(f"Unknown argument `{next(iter(given))}`. The pipeline takes {known}.")
+        return before, during, after
+
+    def __call__(self, inputs: Any, aspects: Any = None, *, num_workers: int | None = None, **kwargs: Any) -> Any:  # type: ignore[override]
+        """Analyse a text, a `{"text", "aspects"}` record, or any sequence or stream of them.
+
+        Args:
+            aspects: Terms or `{"start", "end"}` spans, for each text without its own. By default the model finds them.
+            threshold: How sure the model must be of an aspect that it finds. Lower finds more.
+            all_scores: Add every label's probability.
+            explain: Add the evidence words and the model's own structure.
+            batch_size: At most this many encoder inputs at once. By default batches are sized by their tokens.
+            num_workers: Accepted like any pipeline's, and unused: the tokenizer has threads of its own.
+
+        Returns:
+            A list of results for one text, a list of such lists for a sequence, and a lazy iterator for a stream.
+        """
+        before, during, after = self._sanitize_parameters(aspects=aspects, **kwargs)
+        before = self._preprocess_params | before
+        during = {"batch_size": self._batch_size} | self._forward_params | during
+        after = self._postprocess_params | after
+        if hasattr(inputs, "columns") or hasattr(inputs, "column_names"):
+            raise TypeError(f"A whole {type(inputs).__name__} is not a text. Pass its column of texts: `data['text']`.")
+        if isinstance(inputs, set | frozenset):
+            raise TypeError("A set has no order to give the results in. Pass a list.")
+
+        single = isinstance(inputs, str | bytes | Mapping) or not isinstance(inputs, Iterable | Dataset)
+        items: Any = [inputs] if single else inputs
+        if isinstance(inputs, Dataset) and not isinstance(inputs, Iterable):
+            items = map(inputs.__getitem__, range(len(items)))
+        requests: Iterable[Request] = (self.preprocess(item, position=i, **before) for i, item in enumerate(items))
+        if isinstance(items, Iterator | Dataset) or not hasattr(items, "__len__"):
+            return self._stream(requests, during, after)
+        results = list(self._stream(list(requests), during, after))  # every item is checked before any is run
+        return results[0] if single else results
+
+    def _stream(
+        self, requests: Iterable[Request], during: dict[str, Any], after: dict[str, Any]
+    ) -> Iterator[list[Result]]:
+        for pool in pools(requests):
+            with self.device_placement():
+                judged = self._forward(pool, **during)
+            yield from self.postprocess(judged, **after)
+
+    def preprocess(self, item: Any, aspects: list[Any] | None = None, position: int = 0) -> Request:  # type: ignore[override]
+        request = parse_request(item, aspects, position)
+        if request.aspects is None and not self.model.config.tagger:
+            if request.text.strip():
+                raise ValueError(f"Item {position}: this model has no tagger to find aspects with. Pass `aspects`.")
+            request.aspects = []
+        return request
+
+    def _forward(  # type: ignore[override]
+        self,
+        requests: Sequence[Request],
+        batch_size: int | None = None,
+        threshold: float | None = None,
+        explain: bool = False,
+    ) -> Judged:
+        if self.model.training:
+            self.model.eval()
+        return [
+            (request, verdicts, explain_request(self.model, request.text, verdicts, batch_size) if explain else None)
+            for request, verdicts in zip(requests, judge(self.model, requests, batch_size, threshold), strict=True)
+        ]
+
+    def postprocess(self, judged: Judged, all_scores: bool = False) -> list[list[Result]]:  # type: ignore[override]
+        labels = self.model.config.labels
+        return [build_results(request, verdicts, labels, all_scores, why) for request, verdicts, why in judged]
+
+    def save_pretrained(self, save_directory: Any, **kwargs: Any) -> None:
+        """Write the same complete folder as the model's `save_pretrained`."""
+        self.model.save_pretrained(save_directory, **kwargs)
+
+    def push_to_hub(self, repo_id: str, **kwargs: Any) -> Any:  # type: ignore[override]
+        """Upload the same complete folder as the model's `push_to_hub`."""
+        return self.model.push_to_hub(repo_id, **kwargs)

@@ -1,0 +1,1 @@
+"""Texts and character spans to tensors, and back."""

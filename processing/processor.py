@@ -1,0 +1,174 @@
+"""The one road from texts and character spans to the tensors that both models read."""
+
+import copy
+from bisect import bisect_right
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import torch
+from transformers import AutoConfig, AutoTokenizer, BatchEncoding
+
+from ..configuration.configuration_base import AspectSentimentConfig
+from .text_requests import as_aspect_list, parse_request
+from .windows import Window, split_windows
+from .words import Span, TokenizedText, plain
+
+MAX_ASPECTS_PER_ROW = 64
+
+
+@dataclass
+class Row:
+    """One encoder input: a window of a text, and the aspects that are judged in it."""
+
+    tokens: TokenizedText
+    window: Window
+    input_ids: list[int]
+    offset: int  # where the window's first token stands in `input_ids`
+    token_type_ids: list[int] | None = None
+    spans: list[Span] = field(default_factory=list)  # character spans, along the aspect axis
+
+    @property
+    def text_positions(self) -> slice:
+        return slice(self.offset, self.offset + self.window.stop - self.window.first)
+
+    def position(self, token: int) -> int:
+        """Where token number `token` of the text stands in this row, cut to the window."""
+        return min(token, self.window.stop) - self.window.first + self.offset
+
+    def aspect_positions(self) -> list[Span]:
+        spans = map(self.tokens.token_span, self.spans)
+        return [(self.position(first), self.position(stop)) for first, stop in spans]
+
+
+def pad(rows: Sequence[Sequence[Any]], value: Any, width: int = 1) -> torch.Tensor:
+    """Stack ragged rows, filled on the right with `value` to the longest one or to `width`."""
+    width = max([width, *map(len, rows)])
+    return torch.tensor([[*row, *[value] * (width - len(row))] for row in rows])
+
+
+class AspectSentimentProcessor:
+    """Builds the inputs of `AcltForAspectSentiment` and `RilgnetForAspectSentiment`.
+
+    Example:
+        >>> batch = model.processor("The pasta was great but the service was slow.", aspects=["pasta", "service"])
+        >>> model(**batch).logits.shape
+        torch.Size([1, 2, 3])
+    """
+
+    def __init__(self, tokenizer: Any, config: AspectSentimentConfig) -> None:
+        if not getattr(tokenizer, "is_fast", False):
+            raise ValueError(f"Character offsets need a fast tokenizer, and {type(tokenizer).__name__} is not one.")
+        self.tokenizer = tokenizer
+        self.config = config
+        # A private copy: a saved tokenizer may truncate or pad, and "[SEP]" in a review has to stay text.
+        self._backend = copy.deepcopy(tokenizer.backend_tokenizer)
+        self._backend.no_truncation()
+        self._backend.no_padding()
+        self._backend.encode_special_tokens = True
+        self._read_template()
+
+    def _read_template(self) -> None:
+        """Learn from a sample which special tokens go before, between and after the segments."""
+        sample = self._backend.encode("a", "a" if self.config.one_aspect_per_row else None)
+        text = [index for index, segment in enumerate(sample.sequence_ids) if segment == 0]
+        aspect = [index for index, segment in enumerate(sample.sequence_ids) if segment == 1]
+        self._before = sample.ids[: text[0]]
+        self._between = sample.ids[text[-1] + 1 : aspect[0] if aspect else None]
+        self._after = sample.ids[aspect[-1] + 1 :] if aspect else []
+        typed = aspect and "token_type_ids" in self.tokenizer.model_input_names
+        self._aspect_type = sample.type_ids[aspect[0]] if typed else None
+
+    @classmethod
+    def from_pretrained(cls, name_or_path: Any, **kwargs: Any) -> "AspectSentimentProcessor":
+        """Load the processor of a checkpoint. A loaded model has it already, as `model.processor`."""
+        config = AutoConfig.from_pretrained(name_or_path, **kwargs)
+        return cls(AutoTokenizer.from_pretrained(name_or_path, config=config.encoder_config, **kwargs), config)
+
+    def __call__(self, texts: Any, aspects: Any = None) -> BatchEncoding:
+        """Tensors for a text, a record or a list of them, with aspects as the pipeline takes them.
+
+        A short text is one row, with its mentions along the aspect axis in the order given. Long texts and the pair
+        encoding take several rows, so the result's `slots` lists `(text number, start, end)` for each row's aspects.
+        """
+        items = [texts] if isinstance(texts, str | Mapping) else list(texts)
+        shared = as_aspect_list(aspects)
+        requests = [parse_request(item, shared, number) for number, item in enumerate(items)]
+        rows, slots = [], []
+        for number, tokens in enumerate(self.tokenize([request.text for request in requests])):
+            asked = requests[number].aspects or []
+            if absent := [aspect.name for aspect in asked if not aspect.mentions]:
+                raise ValueError(f"Item {number}: the text does not mention {absent[0]!r}.")
+            for row in self.rows(tokens, [span for aspect in asked for span in aspect.mentions], keep_empty=not asked):
+                rows.append(row)
+                slots.append([(number, *span) for span in row.spans])
+        if not rows:
+            raise ValueError("There is nothing to encode: every text is blank or lacks the aspects that pairs need.")
+        batch = BatchEncoding(self.collate(rows))
+        batch.slots = slots
+        return batch
+
+    def tokenize(self, texts: Sequence[str]) -> list[TokenizedText]:
+        """Tokenize whole texts. Offsets leave out the blanks around a token, and blank tokens are dropped."""
+        results = []
+        encodings = self._backend.encode_batch([plain(text) for text in texts], add_special_tokens=False)
+        for text, encoding in zip(texts, encodings, strict=True):
+            tokens = TokenizedText(text, [], [], [])
+            for token, (start, end) in zip(encoding.ids, encoding.offsets, strict=True):
+                while start < end and text[start].isspace():
+                    start += 1
+                while start < end and text[end - 1].isspace():
+                    end -= 1
+                if start < end:
+                    tokens.ids.append(token)
+                    tokens.starts.append(start)
+                    tokens.ends.append(end)
+            results.append(tokens)
+        return results
+
+    def rows(self, tokens: TokenizedText, spans: Sequence[Span], keep_empty: bool = False) -> list[Row]:
+        """The encoder inputs that judge `spans`. Windows without an aspect are left out unless `keep_empty`."""
+        paired = self.config.one_aspect_per_row
+        room = self.config.max_length - len(self._before) - len(self._between) - len(self._after)
+        aspect_room = room // 8 if paired else 0
+        windows = split_windows(tokens, room - aspect_room)
+        own_firsts = [window.own_first for window in windows]
+        owned: list[list[Span]] = [[] for _ in windows]
+        for span in spans if windows else ():
+            owned[bisect_right(own_firsts, tokens.token_span(span)[0]) - 1].append(span)
+
+        rows, per_row = [], 1 if paired else MAX_ASPECTS_PER_ROW
+        for window, group in zip(windows, owned, strict=True):
+            ids = self._before + tokens.ids[window.first : window.stop] + self._between
+            for index in range(0, max(len(group), keep_empty and not paired), per_row):
+                row = Row(tokens, window, ids, len(self._before), spans=group[index : index + per_row])
+                if paired:
+                    self._append_aspect(row, room - (window.stop - window.first))
+                rows.append(row)
+        return rows
+
+    def _append_aspect(self, row: Row, room: int) -> None:
+        first, stop = row.tokens.token_span(row.spans[0])
+        tail = row.tokens.ids[first : min(stop, first + room)] + self._after
+        if self._aspect_type is not None:
+            row.token_type_ids = [0] * len(row.input_ids) + [self._aspect_type] * len(tail)
+        row.input_ids = row.input_ids + tail
+
+    def collate(self, rows: Sequence[Row]) -> dict[str, torch.Tensor]:
+        """Pad rows into a batch. `aspect_spans` is `[batch, aspects, 2]` token ranges, and empty ones are padding."""
+        input_ids = pad([row.input_ids for row in rows], self.tokenizer.pad_token_id or 0)
+        positions = torch.arange(input_ids.shape[1])
+        bounds = torch.tensor([(row.offset, row.text_positions.stop, len(row.input_ids)) for row in rows])
+        batch = {
+            "input_ids": input_ids,
+            "attention_mask": (positions < bounds[:, 2:]).long(),
+            "text_mask": (positions >= bounds[:, :1]) & (positions < bounds[:, 1:2]),
+            "aspect_spans": self.collate_aspects(rows),
+        }
+        if self._aspect_type is not None:
+            batch["token_type_ids"] = pad([row.token_type_ids or [] for row in rows], 0)
+        return batch
+
+    @staticmethod
+    def collate_aspects(rows: Sequence[Row]) -> torch.Tensor:
+        return pad([row.aspect_positions() for row in rows], (0, 0))

@@ -1,0 +1,15 @@
+"""The one module that a checkpoint's `auto_map` and `custom_pipelines` name, so that every class is loaded once."""
+
+from .configuration.configuration_aclt import AcltConfig
+from .configuration.configuration_rilgnet import RilgnetConfig
+from .modeling.modeling_aclt import AcltForAspectSentiment
+from .modeling.modeling_rilgnet import RilgnetForAspectSentiment
+from .pipelines.pipeline_aspect_sentiment import AspectSentimentPipeline
+
+__all__ = [
+    "AcltConfig",
+    "AcltForAspectSentiment",
+    "AspectSentimentPipeline",
+    "RilgnetConfig",
+    "RilgnetForAspectSentiment",
+]

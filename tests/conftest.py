@@ -1,0 +1,71 @@
+import functools
+import os
+
+import pytest
+import torch
+from hypothesis import settings
+from transformers import pipeline
+
+from aspect_sentiment import (
+    AcltForAspectSentiment,
+    AspectSentimentTrainer,
+    AspectSentimentTrainingArguments,
+    RilgnetForAspectSentiment,
+)
+from support import tiny
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
+settings.load_profile("seeded")
+torch.set_num_threads(1)  # tiny tensors lose by threading
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("cuda") and not torch.cuda.is_available():
+        pytest.skip("no CUDA device")
+    if item.get_closest_marker("corpora") and not os.environ.get("ASPECT_SENTIMENT_DATA"):
+        pytest.skip("ASPECT_SENTIMENT_DATA is not set")
+    if item.get_closest_marker("download") and not os.environ.get("ASPECT_SENTIMENT_DOWNLOAD_TESTS"):
+        pytest.skip("ASPECT_SENTIMENT_DOWNLOAD_TESTS is not set")
+
+
+@pytest.fixture(scope="session")
+def backbone(tmp_path_factory):
+    """The folder of a tiny random model of a kind, such as "bert" or "gpt2"."""
+    return functools.cache(lambda kind: tiny.save_backbone(kind, tmp_path_factory.mktemp(kind)))
+
+
+@pytest.fixture(scope="session")
+def build(backbone):
+    """An untrained model. Its heads get large weights, so that what they do shows in the logits."""
+
+    def build(architecture="aclt", encoder="bert", loud=True, **settings):
+        folder = backbone(encoder)
+        if architecture == "rilgnet":
+            settings = {"generator": backbone("gpt2"), "max_generated_tokens": 6} | settings
+        torch.manual_seed(0)
+        model_class = RilgnetForAspectSentiment if architecture == "rilgnet" else AcltForAspectSentiment
+        model = model_class.from_encoder(folder, **settings)
+        for name, weight in model.named_parameters():
+            if loud and not name.startswith(("encoder.", "writer.")):
+                torch.nn.init.normal_(weight, std=0.2)
+        return model
+
+    return build
+
+
+@pytest.fixture(scope="session")
+def trained(build, tmp_path_factory):
+    """The folder of a tiny ACLT that has learnt to find and judge the aspects of the made-up reviews."""
+    folder = tmp_path_factory.mktemp("trained")
+    quiet = {"eval_strategy": "no", "save_strategy": "no", "disable_tqdm": True, "use_cpu": True}
+    rates = {"learning_rate": 5e-3, "head_learning_rate": 5e-3, "freeze_embeddings": False}
+    args = AspectSentimentTrainingArguments(str(folder), num_train_epochs=40, **rates, **quiet)
+    trainer = AspectSentimentTrainer(build(tagger=True, loud=False), args, train_dataset=tiny.reviews())
+    trainer.train()
+    trainer.save_model()
+    return str(folder)
+
+
+@pytest.fixture(scope="session")
+def trained_pipe(trained):
+    return pipeline("aspect-sentiment", model=trained)

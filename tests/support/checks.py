@@ -1,0 +1,51 @@
+"""Helpers that several test folders share."""
+
+import json
+import os
+import socket
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[2]
+
+
+def assert_same(actual, expected, tolerance=1e-4):
+    """Equal JSON values, up to rounding in floats."""
+    if isinstance(expected, dict):
+        assert actual.keys() == expected.keys()
+        for key in expected:
+            assert_same(actual[key], expected[key], tolerance)
+    elif isinstance(expected, list):
+        for one, other in zip(actual, expected, strict=True):
+            assert_same(one, other, tolerance)
+    else:
+        assert actual == (pytest.approx(expected, abs=tolerance) if isinstance(expected, float) else expected)
+
+
+def write_jsonl(path, rows):
+    path.write_text("".join(json.dumps(row) + "\n" for row in rows), encoding="utf-8")
+    return str(path)
+
+
+def read_jsonl(path):
+    return [json.loads(line) for line in Path(path).read_text(encoding="utf-8").split("\n") if line]
+
+
+def run_python(*arguments, **variables):
+    environment = os.environ | {"OMP_NUM_THREADS": "1", "PYTHONPATH": str(ROOT / "tests")} | variables
+    done = subprocess.run([sys.executable, *map(str, arguments)], env=environment, capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout[-2000:] + done.stderr[-6000:]
+    return done.stdout
+
+
+def launch_two_processes(*arguments):
+    """`--cpu` would start one process; `--multi_gpu` starts two, which fall back to gloo on the CPU."""
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        port = probe.getsockname()[1]
+    flags = ["--multi_gpu", "--num_processes", 2, "--main_process_ip", "127.0.0.1", "--main_process_port", port]
+    loopback = "lo0" if sys.platform == "darwin" else "lo"
+    return run_python("-m", "accelerate.commands.launch", *flags, *arguments, GLOO_SOCKET_IFNAME=loopback)

@@ -1,0 +1,1 @@
+"""File readers and named corpora, all in one record schema."""

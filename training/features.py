@@ -1,0 +1,79 @@
+"""Records to training batches."""
+
+import random
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from torch import Tensor
+from torch.utils.data import Sampler
+
+from ..corpora.records import Record, labelled
+from ..processing.processor import AspectSentimentProcessor, Row, pad
+from ..processing.tagging import IGNORED, encode_tags
+from .evaluation import check_labels, label_keys, span_of
+
+BATCHES_SORTED_TOGETHER = 32
+
+
+@dataclass
+class Example:
+    """One encoder input with its targets."""
+
+    row: Row
+    labels: list[int]
+    soft_labels: list[list[float]]
+    tags: list[int]
+
+
+def make_examples(records: Iterable[Record], processor: AspectSentimentProcessor) -> list[Example]:
+    """The rows that teach something. An aspect's `probabilities`, if it has them, are learnt in place of its label."""
+    records, labels = list(records), label_keys(processor.config)
+    check_labels([aspect["label"] for record in records for aspect in labelled(record)], labels)
+    examples = []
+    for record, tokens in zip(records, processor.tokenize([record["text"] for record in records]), strict=True):
+        aspects = {span_of(aspect): aspect for aspect in labelled(record)}
+        teaches_tagger = bool(processor.config.tagger and record.get("exhaustive") is not False and tokens.ids)
+        tags = encode_tags(tokens, map(span_of, record["aspects"])) if teaches_tagger else None
+        for row in processor.rows(tokens, sorted(aspects), keep_empty=teaches_tagger):
+            row_tags = [IGNORED] * len(row.input_ids)
+            if tags:
+                first, stop = row.window.own_first, row.window.own_stop
+                row_tags[row.position(first) : row.position(stop)] = tags[first:stop]
+            own = [aspects[span] for span in row.spans]
+            soft = [a.get("probabilities") or [float(label == a["label"]) for label in labels] for a in own]
+            examples.append(Example(row, [labels.index(aspect["label"]) for aspect in own], soft, row_tags))
+    return examples
+
+
+@dataclass
+class Collator:
+    processor: AspectSentimentProcessor
+
+    def __call__(self, examples: Sequence[Example]) -> dict[str, Tensor]:
+        return self.processor.collate([example.row for example in examples]) | {
+            "labels": pad([example.labels for example in examples], IGNORED),
+            "soft_labels": pad([example.soft_labels for example in examples], [0.0] * self.processor.config.num_labels),
+            "tags": pad([example.tags for example in examples], IGNORED),
+        }
+
+
+class LengthGroupedOrder(Sampler[int]):
+    """Batches of like length in random order. The order depends on the seed and the epoch alone, so a run can resume."""
+
+    def __init__(self, lengths: Sequence[int], batch_size: int, seed: int, epoch: Callable[[], Any]) -> None:
+        self.lengths, self.batch_size, self.seed, self.epoch = lengths, batch_size, seed, epoch
+
+    def __len__(self) -> int:
+        return len(self.lengths)
+
+    def __iter__(self) -> Iterator[int]:
+        rng, size = random.Random(f"{self.seed}/{int(self.epoch() or 0)}"), self.batch_size
+        order = rng.sample(range(len(self)), len(self))
+        whole, group = len(order) - len(order) % size, size * BATCHES_SORTED_TOGETHER
+        batches = []
+        for start in range(0, whole, group):
+            alike = sorted(order[start : min(start + group, whole)], key=self.lengths.__getitem__)
+            batches += [alike[index : index + size] for index in range(0, len(alike), size)]
+        rng.shuffle(batches)
+        return iter([index for batch in batches for index in batch] + order[whole:])

@@ -1,0 +1,127 @@
+"""The flags and recipes of `train.py`."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
+from importlib.resources import files
+from pathlib import Path
+from typing import Any, NoReturn
+
+import yaml
+from transformers import HfArgumentParser
+
+from .arguments import AspectSentimentTrainingArguments, option
+
+DEFAULT_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
+
+
+@dataclass
+class ModelOptions:
+    """What to train."""
+
+    architecture: str | None = option(None, "aclt (the default) or rilgnet.")
+    encoder: str | None = option(None, f"The pretrained encoder, a Hub id or folder. By default {DEFAULT_ENCODER}.")
+    model: str | None = option(None, "Go on from a trained model instead: small, base, a folder or a Hub id.")
+    encoder_dropout: float | None = option(None, "Replaces every dropout rate of the encoder.")
+    generator: str = option("openai-community/gpt2", "RILGNet's generator. One that this script fine-tuned is reused.")
+    generator_epochs: float = option(1.0, "Passes to fine-tune the generator for, at most. 0 uses it as it is.")
+    generator_learning_rate: float = option(1.5e-4, "The generator's learning rate.")
+    generator_batch_size: int = option(8, "The generator's batch size.")
+    teacher: str | None = option(None, "Distil from this model: small, base, a folder or a Hub id.")
+    teacher_weight: float = option(0.5, "The teacher's share of the target, where there is a gold label too.")
+    teacher_temperature: float = option(2.0, "Softens the teacher's probabilities.")
+    keep_checkpoints: bool = option(False, "Keep the checkpoints of a finished run.")
+
+
+@dataclass
+class ConfigOptions:
+    """Fields of the model's config. Those left out keep the config's default."""
+
+    max_length: int | None = option(None, "Tokens in one encoder input (128).")
+    dropout: float | None = option(None, "Dropout above the encoder (0.1).")
+    tagger: bool | None = option(None, "Learn to find aspects. On if the data and the encoding allow it.")
+    tag_loss_weight: float | None = option(None, "Weight of the tagger's loss (1).")
+    class_weights: list[float] | None = option(None, "A loss weight for each label.")
+    encoding: str | None = option(None, "ACLT: shared (the default) or pair (the paper's).")
+    tree_encoder: str | None = option(None, "ACLT: attention (the default), gcn or none.")
+    root_loss_weight: float | None = option(None, "ACLT: the weight of root refinement (0.1).")
+    fixed_root: bool | None = option(None, "ACLT: root each tree on the aspect's first token.")
+    single_root: bool | None = option(None, "ACLT: allow only trees with one root.")
+    prune_order: int | None = option(None, "ACLT: keep only the edges within this many hops of the aspect.")
+    edge_size: int | None = option(None, "ACLT: width of the edge scorer (the encoder's).")
+    gcn_layers: int | None = option(None, "ACLT: depth of the GCN (2).")
+    guidance: bool | None = option(None, "RILGNet: use inverse learning guidance (true).")
+    num_rounds: int | None = option(None, "RILGNet: rounds of aspect correlation (3).")
+    word_attention: str | None = option(None, "RILGNet: bilinear (the default) or linear (as printed).")
+    guidance_scale: float | None = option(None, "RILGNet: multiplies the guiding gradient (half the encoder's width).")
+    max_generated_tokens: int | None = option(None, "RILGNet: the length at which a generated sentence is cut (24).")
+
+
+@dataclass
+class DataOptions:
+    """What to train on."""
+
+    dataset: list[str] | None = option(None, "Named corpora. NAME:2 is two passes in an epoch, NAME:0.3 a sample.")
+    data_dir: str | None = option(None, "A local copy of the named corpora.")
+    train_file: str | None = option(None, "Your own labelled data.")
+    validation_file: str | None = option(None, "By default, a share of the training texts.")
+    test_file: str | None = option(None, "Scored once, after training.")
+    validation_size: float = option(0.1, "The share of texts to split off where there is no validation data.")
+    max_validation_texts: int | None = option(None, "Validate on at most this many texts of each corpus.")
+    skip_test: bool = option(False, "Score no test set, as when comparing settings.")
+    classify_only: list[str] | None = option(None, "Corpora of the mix that do not train the tagger.")
+    gold_only: list[str] | None = option(None, "Corpora of the mix that the teacher does not label.")
+    unlabelled: list[str] | None = option(None, "Text files (a text a line) or NAME:SHARE, for the teacher to label.")
+    join_share: float = option(0.0, "The share of training texts that are joined in pairs, to resemble whole reviews.")
+
+
+@dataclass
+class Options:
+    model: ModelOptions
+    config: ConfigOptions
+    data: DataOptions
+    training: AspectSentimentTrainingArguments
+
+
+class _Parser(HfArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise ValueError(message)  # the stock usage text runs to pages
+
+
+def _recipe_flags(name: str, known: set[str]) -> list[str]:
+    """A recipe as flags, so that both are parsed and checked alike. A bare name is an installed recipe."""
+    installed = files("aspect_sentiment.recipes").joinpath(Path(name).stem + ".yaml")
+    source = Path(name) if Path(name).is_file() or len(Path(name).parts) > 1 else installed
+    if not source.is_file():
+        raise FileNotFoundError(f"The recipe {name} does not exist.")
+    try:
+        recipe = yaml.safe_load(source.read_bytes())
+    except yaml.YAMLError as error:
+        raise ValueError(f"{name} is not valid YAML: {' '.join(str(error).split())}") from None
+    if not isinstance(recipe, dict):
+        raise ValueError(f"{name} must map option names to values.")
+    if unknown := recipe.keys() - known:
+        raise ValueError(f"{name} has an unknown option: {', '.join(sorted(map(str, unknown)))}.")
+    flags = []
+    for key, value in recipe.items():
+        if value is not None:
+            values = value if isinstance(value, list) else [json.dumps(value) if isinstance(value, dict) else value]
+            flags += [f"--{key}", *map(str, values)]
+    return flags
+
+
+def parse_options(argv: Sequence[str]) -> Options:
+    """Parse `[RECIPE] [--flag VALUE]...`. Flags override the recipe."""
+    groups: Any = (ModelOptions, ConfigOptions, DataOptions, AspectSentimentTrainingArguments)
+    flags = list(argv)
+    if flags and not flags[0].startswith("-"):
+        flags[:1] = _recipe_flags(flags[0], {field.name for group in groups for field in fields(group)})
+    parser = _Parser(groups, usage="%(prog)s [RECIPE.yaml] [--option VALUE]...", allow_abbrev=False)
+    if (parser.parse_known_args(flags)[0].architecture or "").lower() == "rilgnet":
+        parser.set_defaults(per_device_train_batch_size=32)  # a generated sentence is far cheaper in a larger batch
+    *parsed, unknown = parser.parse_args_into_dataclasses(
+        flags, return_remaining_strings=True, look_for_args_file=False
+    )
+    if unknown:
+        raise ValueError(f"Unknown option: {' '.join(unknown)}. See --help.")
+    return Options(*parsed)

@@ -103,7 +103,10 @@ class AspectSentimentConfig(PreTrainedConfig):
 
     def to_dict(self) -> dict[str, Any]:
         """Serialise, pointing the Auto classes and the task at the code that a checkpoint carries."""
-        return super().to_dict() | {
+        fields = super().to_dict()
+        for name in self.sub_configs:
+            (fields.get(name) or {}).pop("_name_or_path", None)  # it may be a private folder
+        return fields | {
             "auto_map": {
                 "AutoConfig": f"{ENTRY_MODULE}.{type(self).__name__}",
                 "AutoModel": f"{ENTRY_MODULE}.{self.model_class_name}",

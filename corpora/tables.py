@@ -21,6 +21,10 @@ HeaderTest = Callable[[list[str]], bool]
 DELIMITED = (".csv", ".tsv")
 JSON_LINES = (".jsonl", ".ndjson", ".json")
 SUFFIXES = (*DELIMITED, ".xlsx", *JSON_LINES, ".parquet", ".txt")
+TEXT_NAMES = (
+    "text", "review", "reviews", "review_text", "review_body", "sentence", "comment", "comments", "feedback", "body",
+    "content",
+)  # fmt: skip
 DELIMITERS = ",;\t|"
 SAMPLED_ROWS = 30
 MAX_CELL_CHARACTERS = 4_000_000  # past the limit of a text, so that the text's own error is the one reported

@@ -12,12 +12,11 @@ from ..processing.text_requests import is_missing
 from ..processing.words import Span
 from .records import Aspect, Problems, Record, check_text, clean_label, make_aspect, make_record, whole_number
 from .semeval import read_semeval
-from .tables import SUFFIXES, Row, Table, is_blank, matching_columns, read_table, table_of_rows
+from .tables import SUFFIXES, TEXT_NAMES, Row, Table, is_blank, matching_columns, read_table, table_of_rows
 from .target_lines import PLACEHOLDER, read_target_lines
 
 logger = logging.getLogger(__name__)
 
-TEXT_NAMES = ("text", "review", "review_text", "sentence", "comment", "feedback", "body", "content")
 # Each field's accepted column names. The first is the field's own, and wins over the others.
 FIELDS = {
     "text": TEXT_NAMES,

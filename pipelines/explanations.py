@@ -1,5 +1,6 @@
 """Why a model gave its verdict, at the level of words."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
@@ -8,7 +9,7 @@ from torch import Tensor
 
 from ..processing.processor import Row
 from ..processing.words import Span, Word
-from .inference import Verdicts, calibrated, encoded_batches
+from .inference import calibrated, encoded_batches
 from .results import Result
 from .trees import decode_tree
 
@@ -92,19 +93,17 @@ def _rounds(model: Any, output: Any, row: Row, words: list[Word], slot: int) -> 
 
 
 @torch.inference_mode()
-def explain_request(
-    model: Any, text: str, verdicts: Verdicts, batch_size: int | None = None, evidence: bool = True
-) -> dict[Span, Result]:
+def explain_request(model: Any, text: str, spans: Iterable[Span], batch_size: int | None = None) -> dict[Span, Result]:
     """The fields that `explain=True` adds for each judged span. They cover the window in which it was judged."""
     processor = model.processor
     explanations: dict[Span, Result] = {}
-    for row in processor.rows(processor.tokenize([text])[0], list(verdicts)):
+    for row in processor.rows(processor.tokenize([text])[0], list(spans)):
         batch = {name: tensor.to(model.device) for name, tensor in processor.collate([row]).items()}
         output = model(**batch, output_structure=True)
         words = row.tokens.words_in(row.window.first, row.window.stop)
-        found = _evidence(model, row, words, output.logits[0].float().cpu(), batch_size) if evidence else None
+        found = _evidence(model, row, words, output.logits[0].float().cpu(), batch_size)
         for slot, span in enumerate(row.spans):
-            explanations[span] = {"evidence": found[slot]} if found else {}
+            explanations[span] = {"evidence": found[slot]}
             if "edge_marginals" in output:
                 explanations[span] |= _tree(output, row, words, slot)
             if "round_logits" in output:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import torch
+from tokenizers import Regex, models, pre_tokenizers
 from transformers import AutoConfig, AutoTokenizer, BatchEncoding
 
 from ..configuration.configuration_base import AspectSentimentConfig
@@ -66,6 +67,10 @@ class AspectSentimentProcessor:
         self._backend.no_truncation()
         self._backend.no_padding()
         self._backend.encode_special_tokens = True
+        if isinstance(self._backend.model, models.WordPiece):  # it would read "great😀" as one unknown token
+            symbols = pre_tokenizers.Split(Regex(r"[\p{So}\p{Sk}]"), "isolated")
+            self._backend.pre_tokenizer = pre_tokenizers.Sequence([self._backend.pre_tokenizer, symbols])
+        self._word_mark = self._backend.token_to_id("\u2581")
         self._read_template()
 
     def _read_template(self) -> None:
@@ -119,6 +124,8 @@ class AspectSentimentProcessor:
                     start += 1
                 while start < end and text[end - 1].isspace():
                     end -= 1
+                if start == end and token == self._word_mark and text[end : end + 1].strip():
+                    end += 1  # SentencePiece's lone mark belongs to the word that it opens
                 if start < end:
                     tokens.ids.append(token)
                     tokens.starts.append(start)

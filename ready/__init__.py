@@ -1,1 +1,4 @@
-"""The two models that need no training."""
+"""The models that need no training."""
+
+READY_MODELS = ("base",)
+DEFAULT_MODEL = "base"

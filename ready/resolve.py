@@ -13,21 +13,21 @@ from huggingface_hub.utils import validate_repo_id
 from transformers import AutoConfig, AutoModel
 
 from ..configuration.configuration_base import AspectSentimentConfig
+from . import DEFAULT_MODEL, READY_MODELS
 from .adapter import ADAPTER_WEIGHTS, merge_adapter
 
-READY_MODELS = ("small", "base")
 HERE = Path(__file__).parent
 
 
-def ready_model(name: str = "small") -> str:
+def ready_model(name: str = DEFAULT_MODEL) -> str:
     """The folder of a model that needs no training, for `pipeline` or `AutoModel`.
 
-    `small` comes with the package. `base` is more accurate; its first use downloads an encoder of 500 MB from the Hub,
-    and merges the package's adapter into a cached checkpoint.
+    The first use of `base` downloads an encoder of 500 MB from the Hub, and merges the package's adapter into a cached
+    checkpoint. Later uses need no network.
     """
     if name not in READY_MODELS:
-        raise ValueError(f"The ready models are {' and '.join(READY_MODELS)}, not {name!r}.")
-    return str(HERE / name if name == "small" else merged_checkpoint(HERE / name))
+        raise ValueError(f"There is no ready model named {name!r}. Choose from: {', '.join(READY_MODELS)}.")
+    return str(merged_checkpoint(HERE / name))
 
 
 def merged_checkpoint(adapter: Path) -> Path:
@@ -50,13 +50,13 @@ def merged_checkpoint(adapter: Path) -> Path:
 
 
 def load_model(name: str, **kwargs: Any) -> Any:
-    """Load `small`, `base`, a folder or a Hub id with the installed classes. No remote code runs."""
+    """Load a ready model, a folder or a Hub id with the installed classes. No remote code runs."""
     source = ready_model(name) if name in READY_MODELS else name
     if not Path(source).is_dir():
         try:
             validate_repo_id(source)
         except HFValidationError:
-            raise FileNotFoundError(f"The model {name} is not small, base, an existing folder or a Hub id.") from None
+            raise FileNotFoundError(f"The model {name} is not a ready model, an existing folder or a Hub id.") from None
     elif not Path(source, "config.json").is_file():
         raise FileNotFoundError(f"The folder {name} holds no model: it has no config.json.")
     if not isinstance(AutoConfig.from_pretrained(source, trust_remote_code=False), AspectSentimentConfig):

@@ -6,6 +6,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from .app.drawing import draw_explanation
     from .corpora.loading import load_aspect_dataset
     from .processing.processor import AspectSentimentProcessor
     from .ready.resolve import ready_model
@@ -30,6 +31,7 @@ __all__ = [
     "RilgnetConfig",
     "RilgnetForAspectSentiment",
     "__version__",
+    "draw_explanation",
     "load_aspect_dataset",
     "ready_model",
 ]
@@ -38,6 +40,7 @@ _MODULES = {
     "AspectSentimentProcessor": ".processing.processor",
     "AspectSentimentTrainer": ".training.trainer",
     "AspectSentimentTrainingArguments": ".training.arguments",
+    "draw_explanation": ".app.drawing",
     "load_aspect_dataset": ".corpora.loading",
     "ready_model": ".ready.resolve",
 }

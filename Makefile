@@ -1,0 +1,33 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+FOLDERS := src configuration processing hub modeling pipelines corpora ready training runtime app app/assets recipes
+
+.PHONY: install demo test lint ready-models
+
+install: $(VENV)/installed
+
+# A strict editable install is a tree of links, which mypy can follow. It is rebuilt when a folder gains a file.
+$(VENV)/installed: setup.py constraints.txt $(FOLDERS)
+	test -d $(VENV) || $(PYTHON) -m venv $(VENV)
+	$(BIN)/pip install --quiet --no-compile -c constraints.txt -e '.[dev]' --config-settings editable_mode=strict
+	touch $@
+
+demo: install
+	$(BIN)/aspect-sentiment predict --input docs/reviews.csv --output runs/demo/predictions.csv
+	$(BIN)/aspect-sentiment report runs/demo/predictions.csv --title "Example reviews" --output runs/demo/report.html
+	$(BIN)/aspect-sentiment predict --explain "The pasta was great but the service was slow."
+
+test: install
+	$(BIN)/pytest -q
+
+lint: install
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy -p aspect_sentiment
+	$(BIN)/lint-imports
+
+ready-models: install
+	$(BIN)/accelerate launch train.py recipes/base.yaml --resume_from_checkpoint true
+	$(BIN)/python -m aspect_sentiment.ready.pack runs/base ready/base
+	cp runs/base/README.md model_cards/base.md

@@ -1,0 +1,75 @@
+"""A BERT-style encoder written directly in ONNX Runtime's fused operators.
+
+The runtime's own fusions match patterns in a traced graph, and miss silently when a release of torch or transformers
+traces differently. Attention, skip connections with their layer norm, and bias with GELU are one operator each here.
+"""
+
+from typing import Any
+
+import onnx
+import torch
+from onnx import TensorProto, helper, numpy_helper
+
+RUNTIME_DOMAIN = "com.microsoft"
+
+
+def can_fuse(config: Any) -> bool:
+    absolute = getattr(config, "position_embedding_type", "absolute") == "absolute"
+    known = config.model_type in ("bert", "roberta", "xlm-roberta")
+    return known and absolute and config.hidden_act == "gelu" and not getattr(config, "is_decoder", False)
+
+
+class _Graph:
+    def __init__(self) -> None:
+        self.nodes: list[onnx.NodeProto] = []
+        self.weights: list[TensorProto] = []
+
+    def _name(self, value: str | torch.Tensor) -> str:
+        if isinstance(value, str):
+            return value
+        self.weights.append(numpy_helper.from_array(value.detach().cpu().numpy(), f"weight_{len(self.weights)}"))
+        return self.weights[-1].name
+
+    def __call__(self, operator: str, *inputs: str | torch.Tensor, **attributes: Any) -> str:
+        output = f"{operator}_{len(self.nodes)}"
+        self.nodes.append(helper.make_node(operator, list(map(self._name, inputs)), [output], output, **attributes))
+        return output
+
+
+def _embeddings(add: _Graph, layer: Any, has_types: bool) -> str:
+    first_position = getattr(layer, "padding_idx", -1) + 1  # RoBERTa counts on from its padding id
+    length = add("Shape", "input_ids", start=1)
+    positions = add("Slice", layer.position_embeddings.weight[first_position:], torch.tensor([0]), length)
+    table = layer.token_type_embeddings.weight
+    types = add("Gather", table, "token_type_ids") if has_types else table[0]
+    summed = add("Add", add("Gather", layer.word_embeddings.weight, "input_ids"), add("Add", positions, types))
+    return add("LayerNormalization", summed, layer.LayerNorm.weight, layer.LayerNorm.bias, epsilon=layer.LayerNorm.eps)
+
+
+def _project_and_normalise(add: _Graph, layer: Any, states: str, skipped: str) -> str:
+    norm, projected = layer.LayerNorm, add("MatMul", states, layer.dense.weight.T)
+    inputs = projected, skipped, norm.weight, norm.bias, layer.dense.bias
+    return add("SkipLayerNormalization", *inputs, epsilon=norm.eps, domain=RUNTIME_DOMAIN)
+
+
+def fused_graph(encoder: Any, input_names: list[str]) -> onnx.ModelProto:
+    """The graph of an encoder that `can_fuse`, for inputs that are padded on the right."""
+    add, config = _Graph(), encoder.config
+    lengths = add("Cast", add("ReduceSum", "attention_mask", torch.tensor([1]), keepdims=0), to=TensorProto.INT32)
+    states = _embeddings(add, encoder.embeddings, "token_type_ids" in input_names)
+    for layer in encoder.encoder.layer:
+        parts = layer.attention.self.query, layer.attention.self.key, layer.attention.self.value
+        weight, bias = torch.cat([part.weight for part in parts]).T, torch.cat([part.bias for part in parts])
+        heads = config.num_attention_heads
+        attended = add("Attention", states, weight, bias, lengths, num_heads=heads, domain=RUNTIME_DOMAIN)
+        states = _project_and_normalise(add, layer.attention.output, attended, states)
+        widen = layer.intermediate.dense
+        wide = add("BiasGelu", add("MatMul", states, widen.weight.T), widen.bias, domain=RUNTIME_DOMAIN)
+        states = _project_and_normalise(add, layer.output, wide, states)
+    add.nodes[-1].output[0] = "states"
+
+    inputs = [helper.make_tensor_value_info(name, TensorProto.INT64, ["batch", "tokens"]) for name in input_names]
+    output = helper.make_tensor_value_info("states", TensorProto.FLOAT, ["batch", "tokens", config.hidden_size])
+    versions = [helper.make_opsetid("", 17), helper.make_opsetid(RUNTIME_DOMAIN, 1)]
+    graph = helper.make_graph(add.nodes, "encoder", inputs, [output], add.weights)
+    return helper.make_model(graph, opset_imports=versions, ir_version=8)

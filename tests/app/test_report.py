@@ -1,0 +1,87 @@
+import json
+import re
+from collections import Counter
+from datetime import date
+from pathlib import Path
+
+import pytest
+
+from aspect_sentiment.app.dates import parse_dates, periods
+from aspect_sentiment.app.grouping import name_aspects, read_groups
+from support.checks import assert_same, write_jsonl
+from support.tiny import SENTENCE
+
+MARKUP = "😀 </script><img src=x onerror=\"document.title='ran'\"> Cold <b>soup</b>"
+
+
+def saved(text, term, label, **columns):
+    start = text.index(term)
+    return {"text": text, **columns, "predictions": [{"aspect": term, "start": start, "end": start + len(term), "label": label, "score": 0.9}]}  # fmt: skip
+
+
+def data_of(path):
+    return json.loads(re.search(r'id="data">(.*?)</script>', Path(path).read_text(encoding="utf-8"))[1])
+
+
+def test_variants_and_groups_are_counted_together(tmp_path):
+    terms = ["Battery", "batteries", "batteries", "dish", "Dishes", "glass", "waiters", "Staff", "new", "news"]
+    (tmp_path / "groups.yaml").write_text("staff: [waiter, host]")
+    (tmp_path / "groups.csv").write_text("Term;Group\nwaiter;staff\nhost;Staff\n")
+    assert read_groups(tmp_path / "groups.csv") == read_groups(tmp_path / "groups.yaml")
+    names = name_aspects(Counter(terms), read_groups(tmp_path / "groups.yaml"))
+    assert [names[t] for t in terms] == [*["batteries"] * 3, "dish", "dish", "glass", "staff", "staff", "new", "news"]
+    (tmp_path / "groups.yaml").write_text("a: [tea]\nb: [Tea]")
+    with pytest.raises(ValueError, match="in both"):
+        read_groups(tmp_path / "groups.yaml")
+
+
+def test_dates_are_read_only_when_they_are_unambiguous():
+    assert parse_dates(["01/02/2024 9:30 PM", "13/02/2024"], "d", None)["01/02/2024 9:30 PM"] == date(2024, 2, 1)
+    assert parse_dates(["01/02/2024"], "d", "%m/%d/%Y") == {"01/02/2024": date(2024, 1, 2)}
+    with pytest.raises(ValueError, match=r"two ways.*--date-format"):
+        parse_dates(["01/02/2024"], "d", None)
+    with pytest.raises(ValueError, match="'soon' is not a date"):
+        parse_dates(["2024-02-01T10:00:00Z", "soon"], "d", None)
+    unit, names, _ = periods([date(2023, 1, 31), date(2024, 1, 1)])
+    assert (unit, len(names), names[1]) == ("month", 13, "2023-02")
+
+
+@pytest.mark.parametrize("suffix", ["jsonl", "csv", "xlsx", "parquet"])
+def test_saved_predictions_give_the_report_of_the_reviews(command, suffix):
+    lines = [
+        f"- {SENTENCE},a,2024-01-05",
+        ",b,",
+        "The staff was great.,A,2024-01-09",
+        "The staff was great.,b,2024-01-09",
+    ]
+    Path("a.csv").write_text("\n".join(["text,label,Date", *lines]))
+    command("report", "a.csv", "-o", "direct.html")
+    command("predict", "-i", "a.csv", "-o", f"saved.{suffix}")
+    command("report", "--input", f"saved.{suffix}", "--model", "./not-needed")
+    data = data_of("report.html")
+    assert_same(data, data_of("direct.html"))
+    assert data["reviews"] == 4 and data["trend"]["reviews"] == [0, -1, 4, 4] and "staff" in data["aspects"]
+    assert data["breakdowns"] == [{"name": "label", "values": ["a", "b"], "reviews": [0, 1, 0, 1]}]
+
+
+def test_the_page_ranks_aspects_and_shows_quotes_as_text(command, page):
+    rows = [saved(f"Nice Tables, visit {n}", "Tables", "positive", shop="North", date="2024-03-01") for n in range(9)]
+    rows += [saved("x " * 400 + "wobbly table", "table", "negative", shop="<i>South", date="2024-03-03")]
+    rows += [saved(MARKUP, "<b>soup</b>", "negative", shop="<i>South", date="2024-03-03")] * 2
+    command("report", write_jsonl(Path("a.jsonl"), rows), "--title", "<u>May")
+    page.goto(Path("report.html").resolve().as_uri())
+    assert page.locator("#aspects .name").all_inner_texts() == ["Tables", "<b>soup</b>"]
+    assert page.locator("#aspects .bar button").all_inner_texts() == ["90%", "10%", "100%"]
+    assert page.locator("#complaints .count").all_inner_texts() == ["2", "1"]
+    page.click("#complaints .bar button")
+    assert page.locator("#quotes mark").all_inner_texts() == ["<b>soup</b>"] * 2 and MARKUP in page.inner_text(
+        "#quotes"
+    )
+    assert page.locator("#breakdown .name").all_inner_texts() == ["<i>South"]
+    assert page.title() == "<u>May" and page.locator("img, b, i, u").count() == 0
+    page.click("#aspects .name")
+    page.click("#trend .bar:last-child button")
+    assert re.match(r"…(x )+wobbly table row 10, negative", page.inner_text("#quotes blockquote"))
+    page.click("#breakdown .bar button")
+    page.click("#quotes .link")
+    assert page.locator("#quotes blockquote").count() == 9

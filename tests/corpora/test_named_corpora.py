@@ -1,0 +1,81 @@
+import hashlib
+import threading
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+
+import pytest
+
+from aspect_sentiment import load_aspect_dataset
+from aspect_sentiment.corpora import download
+from aspect_sentiment.corpora.catalog import CORPORA
+
+CONTENT = b"The $T$ is fine\nphone\n0\nI hate the $T$\nqueue\n-1\n"
+
+
+@pytest.fixture
+def served(tmp_path, monkeypatch):
+    """The Twitter corpus's addresses point at a loopback server. Yields the file that it serves."""
+    (tmp_path / "file").write_bytes(CONTENT)
+    server = ThreadingHTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=tmp_path))
+    threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+    source = {"url": f"http://127.0.0.1:{server.server_port}/file", "sha256": hashlib.sha256(CONTENT).hexdigest()}
+    monkeypatch.setattr(download, "SOURCES", {"twitter/train.raw": source, "twitter/test.raw": source})
+    monkeypatch.setattr(download, "cached_assets_path", lambda *_: tmp_path / "cache")
+    monkeypatch.delenv(download.DATA_DIR_VARIABLE, raising=False)
+    yield tmp_path / "file"
+    server.shutdown()
+    server.server_close()
+
+
+def test_a_download_is_cached_and_shows_its_terms(served, caplog):
+    assert load_aspect_dataset("twitter")["test"]["text"] == ["The phone is fine", "I hate the queue"]
+    assert "Dong et al." in caplog.text and "Terms of use" in caplog.text
+    served.unlink()
+    assert load_aspect_dataset("Twitter")["test"]["exhaustive"] == [False, False]
+
+
+def test_a_damaged_cache_is_fetched_again(served):
+    download.corpus_file("twitter/test.raw").write_bytes(b"cut")
+    assert download.corpus_file("twitter/test.raw").read_bytes() == CONTENT
+
+
+def test_a_changed_or_missing_file_is_refused(served):
+    served.write_bytes(CONTENT + b"more")
+    with pytest.raises(OSError, match="sha256"):
+        load_aspect_dataset("twitter")
+    served.unlink()
+    with pytest.raises(OSError, match="--data_dir"):
+        load_aspect_dataset("twitter")
+    assert not (served.parent / "cache").exists()
+
+
+def test_every_named_file_has_a_pinned_source():
+    assert {name for corpus in CORPORA.values() for names in corpus.files.values() for name in names} <= set(
+        download.SOURCES
+    )
+
+
+@pytest.mark.corpora
+@pytest.mark.parametrize(
+    ("name", "counts"),
+    {
+        "lap14": [2313, 638],
+        "rest14": [3602, 1120],
+        "rest15": [1199, 542],
+        "rest16": [1743, 612],
+        "twitter": [6248, 692],
+        "mams": [11186, 1332, 1336],
+        "arts-rest": [3529],  # of 3530 rows, one has a term that is not in its sentence
+        "aclt-lap14": [2096, 232, 638],
+        "aclt-rest14": [3247, 361, 1120],
+        "aclt-rest15": [1083, 121, 542],
+        "aclt-rest16": [1573, 175, 616],
+        "aclt-twitter": [5623, 625, 692],
+    }.items(),
+)
+def test_counts_equal_the_published_ones(name, counts):
+    with_conflicts = name in ("rest15", "rest16")  # these two are counted by distinct span
+    assert counts == [
+        sum(with_conflicts or aspect["label"] is not None for aspects in split["aspects"] for aspect in aspects)
+        for split in load_aspect_dataset(name, validation_size=0).values()
+    ]

@@ -1,0 +1,149 @@
+import ast
+import json
+import runpy
+import shutil
+import sys
+from pathlib import Path
+
+import pytest
+import torch
+from huggingface_hub import ModelCard
+from safetensors.torch import load_file, save_file
+from transformers import AutoModel, pipeline
+
+from aspect_sentiment import AcltForAspectSentiment
+from aspect_sentiment.modeling import checkpointing
+from aspect_sentiment.training.provenance import note_data, note_result
+from support.checks import ROOT, assert_same
+from support.tiny import SENTENCE
+
+
+@pytest.fixture
+def folder(trained, tmp_path):
+    return Path(shutil.copytree(trained, tmp_path / "copy"))
+
+
+def truncate(folder):
+    (folder / "model.safetensors").write_bytes((folder / "model.safetensors").read_bytes()[:-100])
+
+
+def drop_a_weight(folder):
+    weights = load_file(folder / "model.safetensors")
+    save_file({name: w.clone() for name, w in weights.items() if name != "classifier.weight"}, folder / "new")
+    (folder / "new").replace(folder / "model.safetensors")
+
+
+def come_from_the_future(folder):
+    config = json.loads((folder / "config.json").read_text())
+    (folder / "config.json").write_text(json.dumps(config | {"format_version": 2}))
+
+
+def lose_the_tokenizer(folder):
+    for path in folder.glob("tokenizer*"):
+        path.unlink()
+
+
+@pytest.mark.parametrize(
+    ("damage", "message"),
+    [
+        (truncate, "cut short"),
+        (drop_a_weight, "lacks 1 .* classifier.weight"),
+        (come_from_the_future, "Upgrade aspect-sentiment"),
+        (lose_the_tokenizer, "tokenizer"),
+    ],
+)
+@pytest.mark.parametrize("load", [AutoModel.from_pretrained, lambda path: pipeline("aspect-sentiment", model=path)])
+def test_a_damaged_checkpoint_is_an_error(folder, damage, message, load):
+    damage(folder)
+    with pytest.raises((OSError, ValueError), match=message):
+        load(str(folder))
+
+
+def test_a_bare_encoder_is_not_taken_for_a_model(backbone):
+    with pytest.raises(ValueError, match="not an aspect-sentiment model"):
+        pipeline("aspect-sentiment", model=backbone("bert"))
+    with pytest.raises((OSError, RuntimeError, ValueError)):
+        AcltForAspectSentiment.from_pretrained(backbone("bert"), encoder_config={"num_hidden_layers": 1})
+
+
+def test_a_failed_save_changes_no_file(folder, build, monkeypatch):
+    before = {path.name: path.read_bytes() for path in folder.iterdir()}
+    monkeypatch.setattr(checkpointing, "write_code_and_card", lambda *_: open("/"))  # noqa: SIM115
+    with pytest.raises(OSError):
+        build().save_pretrained(folder)
+    assert {path.name: path.read_bytes() for path in folder.iterdir()} == before
+
+
+def test_half_precision_weights_compute_in_float32(build, tmp_path):
+    build("rilgnet").half().save_pretrained(tmp_path)
+    assert {weight.dtype for weight in pipeline("aspect-sentiment", model=str(tmp_path)).model.parameters()} == {
+        torch.float32
+    }
+    assert pipeline("aspect-sentiment", model=str(tmp_path), dtype="bfloat16")(SENTENCE, "pasta")[0]["label"]
+
+
+@pytest.mark.parametrize("name", ["aclt", "aclt_pair", "rilgnet"])
+def test_checkpoints_of_format_1_keep_their_predictions(name):
+    folder = ROOT / "tests/checkpoints/format_1" / name
+    pipe = pipeline("aspect-sentiment", model=str(folder))
+    for case in json.loads((folder / "expected.json").read_text(encoding="utf-8")):
+        assert_same(pipe(case["input"], all_scores=True), case["output"])
+
+
+def test_the_code_imports_only_what_torch_and_transformers_install(trained):
+    imported = set()
+    for path in Path(trained).glob("*.py"):
+        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+            if isinstance(node, ast.Import):
+                imported |= {alias.name.partition(".")[0] for alias in node.names}
+            elif isinstance(node, ast.ImportFrom) and not node.level:
+                imported.add(node.module.partition(".")[0])
+    assert imported - sys.stdlib_module_names == {
+        "torch",
+        "transformers",
+        "huggingface_hub",
+        "safetensors",
+        "tokenizers",
+        "regex",
+        "networkx",
+    }
+
+
+def test_remote_file_names_are_unique():
+    folders = ("configuration", "processing", "hub", "modeling", "pipelines")
+    names = [path.name for folder in folders for path in (ROOT / folder).glob("[!_]*.py")]
+    assert len(names) == len(set(names)) > 20
+
+
+def test_the_card_shows_what_the_model_computed(trained, tmp_path):
+    pipe = pipeline("aspect-sentiment", model=trained)
+    note_data(pipe.model.config, "rest14")
+    note_data(pipe.model.config, "<img src=x>|[a](b).csv")
+    note_result(pipe.model.config, "rest14", "test", {"aspects": 8, "accuracy": 0.875})
+    pipe.save_pretrained(tmp_path)
+    card = ModelCard.load(tmp_path / "README.md")
+    assert card.data.pipeline_tag == "text-classification" and "aspect-sentiment" in card.data.tags
+    assert [(r.dataset_name, r.metric_type, r.metric_value) for r in card.data.eval_results] == [
+        ("rest14", "accuracy", 87.5)
+    ]
+    assert "non-commercial" in card.text and r"&lt;img src=x&gt;\|\[a\](b).csv" in card.text
+    for example in card.data["widget"]:
+        (result,) = pipe(example["text"], example["example_title"].removeprefix("Aspect: "), all_scores=True)
+        assert_same({entry["label"]: entry["score"] for entry in example["output"]}, result["scores"])
+
+
+@pytest.mark.parametrize(
+    ("request_body", "message"),
+    [
+        ({}, '"inputs"'),
+        ([SENTENCE], '"inputs"'),
+        ({"inputs": SENTENCE, "parameters": "pasta"}, '"parameters"'),
+        ({"inputs": 5}, "must be a string"),
+        ({"inputs": SENTENCE, "parameters": {"top_k": 1}}, "Unknown argument"),
+    ],
+)
+def test_the_endpoint_names_a_bad_request_and_goes_on(trained, request_body, message):
+    endpoint = runpy.run_path(f"{trained}/handler.py")["EndpointHandler"](trained)
+    with pytest.raises((TypeError, ValueError), match=message):
+        endpoint(request_body)
+    assert endpoint({"inputs": [SENTENCE], "parameters": None})[0][0]["aspect"] == "pasta"

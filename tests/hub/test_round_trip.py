@@ -1,0 +1,95 @@
+"""The real client against a loopback Hub. It reads its address on import, so it runs in processes of its own."""
+
+import json
+from pathlib import Path
+
+import pytest
+from transformers import AutoModel, pipeline
+
+from support.checks import ROOT, assert_same, run_python, write_jsonl
+from support.loopback_hub import TOKEN, LoopbackHub
+from support.tiny import SENTENCE, reviews
+
+REQUEST = {"text": SENTENCE, "aspects": ["service", "pasta"]}
+
+
+def files_of(folder):
+    paths = [path for path in Path(folder).rglob("*") if path.is_file() and path.suffix != ".pyc"]
+    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in paths}
+
+
+@pytest.fixture(scope="module")
+def world(tmp_path_factory, build, trained):
+    """The Hub after every route has pushed to it."""
+    hub, folder = LoopbackHub(), tmp_path_factory.mktemp("hub")
+    build("rilgnet").save_pretrained(folder / "rilgnet")
+    hub.folder, hub.aclt, hub.rilgnet = folder, trained, str(folder / "rilgnet")
+    hub.variables = {"HF_ENDPOINT": hub.url, "HF_HOME": str(folder / "home"), "HF_HUB_CACHE": str(folder / "cache")}
+    hub.variables |= {"HF_TOKEN": "", "HF_HUB_DISABLE_XET": "1", "HF_HUB_OFFLINE": "0", "HF_HUB_DISABLE_TELEMETRY": "1"}
+    data = write_jsonl(folder / "data.jsonl", reviews())
+    printed = run_python(ROOT / "tests/support/pusher.py", hub.aclt, hub.rilgnet, data, folder, **hub.variables)
+    hub.errors = json.loads(printed.splitlines()[-1])
+    yield hub
+    hub.shutdown()
+    hub.server_close()
+
+
+@pytest.mark.parametrize("route", ["model", "save", "trainer", "script", "command"])
+def test_every_route_pushes_the_complete_folder(world, route):
+    assert route not in world.errors, world.errors[route]
+    pushed = world.repos[f"user/{route}"]["refs"]["main"]
+    assert pushed.keys() == files_of(world.aclt).keys()
+    assert {"config.json", "tokenizer.json", "README.md", "handler.py", "requirements.txt", "remote_entry.py"} < set(
+        pushed
+    )
+    assert {Path(name).suffix for name in pushed} == {".json", ".md", ".py", ".txt", ".safetensors"}
+    assert pushed["model.safetensors"] in world.large_files.values()
+    assert f'model="user/{route}"' in pushed["README.md"].decode()
+    assert TOKEN.encode() not in b"".join(pushed.values())
+    assert world.repos[f"user/{route}"]["private"] == (route == "script")
+
+
+def test_a_private_branch_holds_both_tokenizers_and_loads_without_remote_code(world):
+    repo = world.repos["user/pipeline"]
+    assert repo["private"] and not repo["refs"]["main"] and "generator_tokenizer/tokenizer.json" in repo["refs"]["v2"]
+    assert "installed" not in world.errors, world.errors["installed"]
+
+
+@pytest.mark.parametrize(
+    ("route", "message"),
+    [
+        ("no token", "needs a Hub token"),
+        ("script without token", "needs a Hub token"),
+        ("wrong token", "refused it (401)"),
+        ("public", "exists and is public"),
+        ("refused", "refused it (403)"),
+        ("dropped", "Could not push to user/dropped"),
+    ],
+)
+def test_a_failed_push_says_why(world, route, message):
+    assert message in world.errors[route]
+    assert "user/never" not in world.repos and not (world.folder / "never").exists()
+
+
+@pytest.mark.parametrize("name", ["refused", "dropped"])
+def test_a_failed_push_leaves_the_checkpoint_whole(world, name):
+    assert files_of(world.folder / name) == files_of(world.folder / "save")
+
+
+def test_a_stranger_gets_the_same_answers_and_can_save_again(world):
+    cases = [
+        (world.aclt, "user/model", {}),
+        (world.rilgnet, "user/pipeline", {"token": TOKEN, "revision": "v2"}),
+        (world.aclt, world.aclt, {}),
+        (world.rilgnet, world.rilgnet, {}),
+    ]
+    jobs = [(source, options, str(world.folder / f"copy{index}")) for index, (_, source, options) in enumerate(cases)]
+    printed = run_python(ROOT / "tests/support/stranger.py", json.dumps(REQUEST), json.dumps(jobs), **world.variables)
+    for (local, _, _), (_, _, copy), answers in zip(cases, jobs, json.loads(printed), strict=True):
+        pipe, model = pipeline("aspect-sentiment", model=local), AutoModel.from_pretrained(local)
+        expected = {"pipeline": pipe(REQUEST, explain=True), "endpoint": pipe(REQUEST)}
+        assert_same(answers, expected | {"logits": model(**model.processor(REQUEST)).logits.tolist()})
+        original, again = files_of(local), files_of(f"{copy}-again")
+        assert again.keys() == original.keys()
+        assert all(again[name] == original[name] for name in original if name.endswith((".py", ".safetensors")))
+        assert_same(pipeline("aspect-sentiment", model=f"{copy}-again")(REQUEST), expected["endpoint"])

@@ -1,0 +1,73 @@
+"""Finding aspects. What holds for any weights is tested on random ones; what takes understanding, in tests/ready."""
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from transformers import pipeline
+
+from aspect_sentiment.processing.words import is_boundary
+from support.checks import assert_same
+from support.tiny import CHINESE, SENTENCE
+
+PIECES = [
+    "pasta",
+    "wine list",
+    " ",
+    "  ",
+    ". ",
+    "\n",
+    "\xa0",
+    "“",
+    "😀",
+    "&amp;",
+    "&quot;",
+    "cafe\u0301",
+    "面条",
+    "\u200b",
+]
+
+
+@pytest.fixture(
+    scope="module", params=[("aclt", "bert"), ("aclt", "xlm-roberta"), ("rilgnet", "roberta")], ids="-".join
+)
+def random_pipe(build, request):
+    architecture, encoder = request.param
+    settings = {"guidance": False} if architecture == "rilgnet" else {}
+    return pipeline("aspect-sentiment", model=build(architecture, encoder, tagger=True, max_length=24, **settings))
+
+
+@given(text=st.lists(st.sampled_from(PIECES), max_size=50).map("".join))
+def test_found_aspects_are_whole_words_in_text_order(random_pipe, text):
+    end = 0
+    for result in random_pipe(text, threshold=0.3):
+        assert (
+            end <= result["start"]
+            and text[result["start"] : result["end"]] == result["aspect"] == result["aspect"].strip()
+        )
+        assert is_boundary(text, result["start"]) and is_boundary(text, result["end"])
+        assert result["aspect"][0].isalnum() and result["aspect"] not in ("amp", "quot")
+        end = result["end"]
+
+
+def test_text_without_spaces_is_cut_into_words(random_pipe):
+    found = random_pipe(CHINESE, threshold=0.01)
+    assert len(found) > 1 and all(CHINESE[r["start"] : r["end"]] == r["aspect"] for r in found)
+
+
+def test_a_higher_threshold_finds_less(random_pipe):
+    low, high = (sum(len(r["aspect"]) for r in random_pipe(SENTENCE * 5, threshold=t)) for t in (0.01, 0.999))
+    assert low > high
+
+
+def test_one_encoder_pass_finds_and_judges(trained_pipe):
+    passes = []
+    with trained_pipe.model.encoder.register_forward_hook(lambda *_: passes.append(1)):
+        found = trained_pipe([SENTENCE, "", None, "The wine list was lovely.", SENTENCE, "We came on a Tuesday."])
+    assert len(passes) == 1
+    assert [[r["aspect"] for r in results] for results in found] == [["pasta", "service"], [], [], ["wine list"], ["pasta", "service"], []]  # fmt: skip
+    assert_same(found[0], trained_pipe(SENTENCE, aspects=["pasta", "service"]))
+
+
+def test_found_and_given_aspects_can_share_a_batch(trained_pipe):
+    given, found = trained_pipe([{"text": SENTENCE, "aspects": "slow"}, SENTENCE])
+    assert [result["aspect"] for result in given + found] == ["slow", "pasta", "service"]

@@ -1,0 +1,34 @@
+import json
+
+import pytest
+import torch
+from safetensors.torch import load_file
+
+from aspect_sentiment import ready_model
+from aspect_sentiment.ready import resolve
+from aspect_sentiment.ready.pack import pack
+from aspect_sentiment.training.run import main
+from support.checks import write_jsonl
+from support.tiny import reviews
+
+
+def test_a_packed_adapter_merges_once_into_the_trained_model(backbone, tmp_path, monkeypatch):
+    run, data = tmp_path / "run", write_jsonl(tmp_path / "data.jsonl", reviews())
+    flags = ["--lora_rank", "2", "--learning_rate", "0.02", "--num_train_epochs", "2", "--use_cpu"]
+    main(["--encoder", backbone("roberta"), "--train_file", data, "--output_dir", str(run), *flags])
+    config = json.loads((run / "config.json").read_text())
+    config["provenance"]["base_model"] = backbone("roberta")  # a Hub id would be there already
+    (run / "config.json").write_text(json.dumps(config))
+    pack(run, tmp_path / "packed", None)
+
+    (tmp_path / "cache").mkdir()
+    monkeypatch.setattr(resolve, "cached_assets_path", lambda *_: tmp_path / "cache")
+    merged = resolve.merged_checkpoint(tmp_path / "packed")
+    torch.testing.assert_close(*(load_file(f / "model.safetensors") for f in (merged, run)), atol=5e-4, rtol=0)
+    monkeypatch.setattr(resolve, "merge_adapter", None)
+    assert [resolve.merged_checkpoint(tmp_path / "packed")] == list((tmp_path / "cache").iterdir())
+
+
+def test_an_unknown_name_lists_the_ready_models():
+    with pytest.raises(ValueError, match="Choose from: .*base"):
+        ready_model("huge")

@@ -1,0 +1,52 @@
+"""Pushes by every route, in a process whose Hub is the loopback one. Prints each route's error, if any."""
+
+import json
+import sys
+
+from huggingface_hub import constants
+from transformers import AutoModel, pipeline
+
+from aspect_sentiment import AspectSentimentTrainer, AspectSentimentTrainingArguments
+from aspect_sentiment.app import cli
+from aspect_sentiment.training.run import main
+from support.loopback_hub import TOKEN
+
+assert constants.ENDPOINT.startswith("http://127.0.0.1:")
+aclt, rilgnet, data, scratch = sys.argv[1:]
+model = AutoModel.from_pretrained(aclt)
+args = AspectSentimentTrainingArguments(f"{scratch}/trainer", hub_model_id="user/trainer", eval_strategy="no")
+script = [
+    "--model",
+    aclt,
+    "--train_file",
+    data,
+    "--max_steps",
+    "1",
+    "--output_dir",
+    f"{scratch}/script",
+    "--push_to_hub",
+]
+routes = {
+    "model": lambda: model.push_to_hub("model", token=TOKEN),
+    "save": lambda: model.save_pretrained(f"{scratch}/save", push_to_hub=True, token=TOKEN),
+    "pipeline": lambda: pipeline("aspect-sentiment", model=rilgnet).push_to_hub(
+        "user/pipeline", token=TOKEN, private=True, revision="v2"
+    ),
+    "trainer": lambda: AspectSentimentTrainer(AutoModel.from_pretrained(aclt), args).push_to_hub(token=TOKEN),
+    "script": lambda: main([*script, "--hub_token", TOKEN, "--hub_private_repo", "true"]),
+    "command": lambda: cli.app(["push", aclt, "user/command", "--token", TOKEN], standalone_mode=False),
+    "installed": lambda: pipeline("aspect-sentiment", model="user/pipeline", token=TOKEN, revision="v2")("a b", "b"),
+    "no token": lambda: model.push_to_hub("user/never"),
+    "script without token": lambda: main([*script[:-2], f"{scratch}/never", "--push_to_hub"]),
+    "wrong token": lambda: model.push_to_hub("user/never", token="hf_wrong"),
+    "public": lambda: model.push_to_hub("user/model", token=TOKEN, private=True),
+    "refused": lambda: model.save_pretrained(f"{scratch}/refused", push_to_hub=True, token=TOKEN),
+    "dropped": lambda: model.save_pretrained(f"{scratch}/dropped", push_to_hub=True, token=TOKEN),
+}
+errors = {}
+for name, route in routes.items():
+    try:
+        route()
+    except (OSError, SystemExit) as error:
+        errors[name] = str(error)
+print(json.dumps(errors))

@@ -1,0 +1,133 @@
+import json
+from importlib.resources import files
+
+import pytest
+import torch
+from safetensors.torch import load_file
+from transformers import AutoModel, Trainer, pipeline
+
+from aspect_sentiment.corpora.records import text_key
+from aspect_sentiment.training import building, mixing
+from aspect_sentiment.training.distillation import Teacher
+from aspect_sentiment.training.options import DataOptions, parse_options
+from aspect_sentiment.training.run import main
+from support.checks import write_jsonl
+from support.tiny import SENTENCE, reviews
+
+RECIPES = [path.name for path in files("aspect_sentiment.recipes").iterdir() if path.name.endswith(".yaml")]
+
+
+@pytest.fixture
+def train(tmp_path, backbone):
+    """Run `train.py` briefly into a named folder, and return that folder."""
+
+    def train(name, *flags, rows=None):
+        start = [] if "--model" in flags else ["--encoder", backbone("bert")]
+        data = write_jsonl(tmp_path / "data.jsonl", rows or reviews())
+        quick = ["--num_train_epochs", 1, "--use_cpu", "--disable_tqdm", "true"]
+        main(list(map(str, [*start, "--train_file", data, "--output_dir", tmp_path / name, *quick, *flags])))
+        return tmp_path / name
+
+    return train
+
+
+def relabelled(names):
+    return [row | {"aspects": [a | {"label": names[a["label"]]} for a in row["aspects"]]} for row in reviews()]
+
+
+def test_a_run_leaves_a_scored_model_and_no_checkpoints(train, tmp_path):
+    folder = train("run", "--test_file", write_jsonl(tmp_path / "test.jsonl", reviews()[:9]), "--encoding", "pair")
+    assert json.loads((folder / "all_results.json").read_text())["test_aspects"] == 9
+    assert not list(folder.glob("checkpoint-*")) and "| test.jsonl | test | 9 |" in (folder / "README.md").read_text()
+    assert str(tmp_path.parent) not in (folder / "README.md").read_text() + (folder / "config.json").read_text()
+
+
+@pytest.mark.parametrize("name", RECIPES)
+def test_installed_recipes_parse_and_flags_override_them(name):
+    options = parse_options([name, "--seed", "7", "--use_cpu"])
+    assert options.training.seed == 7 and options.data.dataset and options.training.output_dir.startswith("runs/")
+
+
+@pytest.mark.parametrize(
+    ("flags", "message"),
+    [
+        (["--epochs", "3"], "Unknown option: --epochs"),
+        (["--num_rounds", "2"], "not a setting of aclt"),
+        (["--encoding", "pair", "--tagger", "true"], "--tagger needs"),
+        (["--dataset", "yelp"], "no training corpus named 'yelp'"),
+        (["--unlabelled", "x.txt"], "needs a --teacher"),
+        (["--validation_file", "missing.csv"], "missing.csv is neither"),
+    ],
+)
+def test_a_bad_option_stops_the_run_with_one_line(train, flags, message):
+    with pytest.raises(SystemExit, match=message):
+        train("run", *flags)
+
+
+def test_old_checkpoints_are_not_silently_mixed_in(train):
+    train("run", "--keep_checkpoints")
+    with pytest.raises(SystemExit, match="--resume_from_checkpoint true"):
+        train("run")
+
+
+def test_going_on_from_a_trained_model(train, trained):
+    same = AutoModel.from_pretrained(train("same", "--model", trained, "--head_learning_rate", 0))
+    assert torch.equal(same.classifier.weight, AutoModel.from_pretrained(trained).classifier.weight)
+    rows = relabelled({"positive": "Good", "neutral": "GOOD", "negative": "bad"})
+    pipe = pipeline("aspect-sentiment", model=str(train("own", "--model", trained, rows=rows)))
+    assert pipe(SENTENCE, all_scores=True)[0]["scores"].keys() == {"bad", "good"}
+
+
+def test_both_stages_of_rilgnet_resume_and_the_generator_is_reused(train, backbone, monkeypatch):
+    flags = ["--architecture", "rilgnet", "--max_generated_tokens", 4, "--generator", backbone("gpt2")]
+    whole = train("whole", *flags)
+    generator = load_file(whole / "generator/model.safetensors")
+    name = "transformer.h.0.mlp.c_fc.weight"
+    assert not torch.equal(generator[name], load_file(f"{backbone('gpt2')}/model.safetensors")[name])
+    saved = load_file(whole / "model.safetensors")
+    assert all(torch.equal(saved[f"writer.generator.{name}"], weight) for name, weight in generator.items())
+
+    def save_and_die(trainer, *args, **kwargs):
+        save(trainer, *args, **kwargs)
+        raise KeyboardInterrupt
+
+    save = Trainer._save_checkpoint
+    with monkeypatch.context() as patch:
+        patch.setattr(Trainer, "_save_checkpoint", save_and_die)
+        for _ in range(3):  # twice in the generator's stage, once in the second
+            with pytest.raises(KeyboardInterrupt):
+                train("killed", *flags, "--resume_from_checkpoint", "true")
+    monkeypatch.setattr(building, "fine_tune_generator", None)
+    resumed = train("killed", *flags, "--resume_from_checkpoint", "true")
+    torch.testing.assert_close(load_file(resumed / "model.safetensors"), saved)
+    reused = train("reused", *flags[:-1], whole / "generator")
+    torch.testing.assert_close(load_file(reused / "model.safetensors"), saved)
+
+
+def test_a_teacher_softens_gold_labels_and_labels_raw_text(train, trained, tmp_path):
+    teacher = Teacher(AutoModel.from_pretrained(trained), ["positive", "neutral", "negative"], 0.4, 1.0)
+    wrong = {"text": "The pasta was great.", "aspects": [{"start": 4, "end": 9, "label": "negative"}]}
+    assert teacher.soften([wrong])[0]["aspects"][0]["probabilities"] == pytest.approx([0.4, 0, 0.6], abs=0.02)
+    assert [(a["start"], a["label"]) for a in teacher.label([wrong])[0]["aspects"]] == [(4, "positive")]
+    (tmp_path / "raw.txt").write_text("Lovely, the staff was great.\n")
+    folder = train("student", "--teacher", trained, "--unlabelled", tmp_path / "raw.txt")
+    assert "model-labelled" in (folder / "README.md").read_text()
+
+
+def test_a_mix_trains_on_no_held_out_text(monkeypatch):
+    rows = reviews()
+    shouted = [row | {"text": row["text"].upper()} for row in rows]
+    splits = {
+        "rest14": {"train": rows[:40], "test": rows[50:55]},
+        "mams": {"train": shouted[30:], "validation": rows[:5]},
+    }
+    monkeypatch.setattr(mixing, "load_splits", lambda name, *_, **__: splits[name])
+    data = mixing.load_run_data(DataOptions(dataset=["rest14:2", "mams"], classify_only=["mams"], skip_test=True), 0)
+    plain, joined = (mixing.one_epoch(data.sources, share, 0) for share in (0, 1))
+    assert not {text_key(row["text"]) for row in plain} & {text_key(row["text"]) for row in rows[:5] + rows[50:55]}
+    assert [sum(row["exhaustive"] is flag for row in plain) for flag in (True, False)] == [70, 25]
+
+    def terms(records):
+        return sorted((row["text"][a["start"] : a["end"]], a["label"]) for row in records for a in row["aspects"])
+
+    assert len(joined) < 0.6 * len(plain) and terms(joined) == terms(plain)

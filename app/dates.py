@@ -31,7 +31,7 @@ def parse_dates(values: Collection[Any], column: str, date_format: str | None) -
     texts = {value: text if keeps_time else _TIME.sub("", text) for value, text in texts.items()}
     distinct, readings, furthest = list(dict.fromkeys(texts.values())), {}, 0
     for form in [date_format] if date_format else FORMATS:
-        reading = {}
+        reading: dict[str, date] = {}
         for text in distinct:
             if (day := _parse(text, form)) is None:
                 furthest = max(furthest, len(reading))

@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from itertools import count
 from pathlib import Path
 from typing import Any
@@ -25,8 +25,7 @@ class Journal:
     def recover(self, rank: int) -> int:
         """The number of rows that this process has done. A last line that was cut short is dropped."""
         done = size = 0
-        with self.paths[rank].open("a+b") as file:
-            file.seek(0)
+        with suppress(FileNotFoundError), self.paths[rank].open("r+b") as file:
             for line in file:
                 if line.endswith(b"\n"):
                     done, size = done + 1, size + len(line)

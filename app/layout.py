@@ -50,7 +50,7 @@ def flat_rows(
                 }
                 yield row | {name: values.get(field) for field, name in names.items()}
 
-    return {names["row"]: {int}, **types} | {names[field]: {kind} for field, kind in fields.items()}, rows()
+    return {names["row"]: {int}, **types, **{names[field]: {kind} for field, kind in fields.items()}}, rows()
 
 
 def saved_columns(columns: Sequence[str]) -> dict[str, str]:

@@ -16,12 +16,13 @@ from transformers.utils import logging
 
 from .. import registration  # noqa: F401
 from ..configuration.configuration_base import TASK
+from ..corpora.tables import Row
 from ..pipelines.pipeline_aspect_sentiment import AspectSentimentPipeline
 from ..ready.resolve import load_model
 from .journal import Journal
 from .layout import Analysed, flat_rows, nested_rows
 from .reviews import Reviews, Survey
-from .writers import XLSX_CELL_CHARACTERS, write_rows
+from .writers import XLSX_CELL_CHARACTERS, Types, write_rows
 
 messages = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
 
@@ -58,7 +59,7 @@ class Analyser:
         model = self.pipe.model
         return self.model, self.arguments, self.dtype, model.config.to_json_string(), model.classifier.weight.tolist()
 
-    def flatten(self, survey: Survey, analysed: Iterable[Analysed]) -> Any:
+    def flatten(self, survey: Survey, analysed: Iterable[Analysed]) -> tuple[Types, Iterator[Row]]:
         labels = self.pipe.model.config.labels if self.arguments.get("all_scores") else ()
         return flat_rows(survey.types, analysed, labels, bool(self.arguments.get("explain")))
 
@@ -112,6 +113,7 @@ def predict_to_file(reviews: Reviews, analyser: Analyser, output: Path) -> None:
         if suffix == ".jsonl":
             write_rows(output, survey.types, nested_rows(survey.types, analysed))
         else:
-            write_rows(output, *analyser.flatten(survey, analysed), survey.schema)
+            types, rows = analyser.flatten(survey, analysed)
+            write_rows(output, types, rows, survey.schema)
         journal.remove()
         messages.print(f"Wrote the results for {survey.rows:,} rows to {output}")

@@ -92,7 +92,8 @@ def _quote(text: str, start: int, end: int) -> tuple[str, int, int]:
 def _mentions(reviews: Reviews, analysed: Iterable[Analysed], groups: Mapping[str, str]) -> dict[str, Any]:
     """`mentions` has `[review, aspect, label, percent, quote, start, end]` for each, with indices for the strings."""
     quotes: dict[str, int] = {}
-    found, count = [], 0
+    found: list[tuple[Any, ...]] = []
+    count = 0
     for count, (row, predictions) in enumerate(analysed, 1):
         for each in predictions:
             if each["label"] is not None:

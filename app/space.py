@@ -31,7 +31,7 @@ if __name__ == "__main__":
 
 
 def write_space(model: str, folder: Path) -> None:
-    """The folder gets a copy of this package, and of `model` if that is a local one, so it needs nothing unpublished."""
+    """The folder gets a copy of this package, and of a local `model`, so it needs nothing unpublished."""
     if folder.exists() and any(folder.iterdir()):
         raise ValueError(f"{folder} is not empty. Name a new folder for the Space.")
     is_local = model not in READY_MODELS and Path(model).is_dir()

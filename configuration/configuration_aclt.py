@@ -9,7 +9,7 @@ class AcltConfig(AspectSentimentConfig):
     """Settings of `AcltForAspectSentiment`, beside those of `AspectSentimentConfig`.
 
     Args:
-        encoding: `"shared"` encodes a text once for all of its aspects. `"pair"`, the paper's, encodes it once for each.
+        encoding: `"shared"` encodes a text once for all aspects. `"pair"`, the paper's, encodes it once for each.
         tree_encoder: `"attention"` (equation 9), `"gcn"`, or `"none"` for no latent tree.
         root_loss_weight: The paper's alpha (equation 12). 0 turns root refinement off.
         fixed_root: Root every tree on the aspect's first token.

@@ -36,7 +36,7 @@ def corpus_file(name: str, data_dir: str | os.PathLike[str] | None = None) -> Pa
             content = response.read(MAX_BYTES)
     except (OSError, HTTPException) as error:
         raise OSError(
-            f"Could not download {url} ({error}). Point --data_dir or {DATA_DIR_VARIABLE} at a folder that holds {name}."
+            f"Could not download {url} ({error}). Point --data_dir or {DATA_DIR_VARIABLE} at a folder with {name}."
         ) from error
     if not _is_intact(content, name):
         raise OSError(f"The download from {url} does not have the expected sha256, and was discarded.")

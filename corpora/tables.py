@@ -26,6 +26,7 @@ TEXT_NAMES = (
     "content",
 )  # fmt: skip
 DELIMITERS = ",;\t|"
+NO_DELIMITER = "\x1f"
 SAMPLED_ROWS = 30
 MAX_CELL_CHARACTERS = 4_000_000  # past the limit of a text, so that the text's own error is the one reported
 
@@ -112,16 +113,19 @@ def _delimited_lines(path: Path, encoding: str, delimiter: str) -> Iterator[Cell
 def _choose_delimiter(path: Path, encoding: str, is_header: HeaderTest) -> str:
     """The separator under which a header appears, and with the most columns."""
     default = "\t" if path.suffix.lower() == ".tsv" else ","
-    lines = list(
-        islice((line for line in text_lines(path, encoding) if line.strip(DELIMITERS + " \r\n")), SAMPLED_ROWS)
-    )
+    filled = (line for line in text_lines(path, encoding) if line.strip(DELIMITERS + " \r\n"))
+    lines = [line[:50_000].rstrip("\r\n") for line in islice(filled, SAMPLED_ROWS)]
 
-    def fit(delimiter: str) -> tuple[bool, int, bool]:
-        cells = [next(csv.reader([line[:50_000].rstrip("\r\n")], delimiter=delimiter), []) for line in lines]
+    def fit(delimiter: str) -> tuple[bool, int, bool, bool]:
+        cells = [next(csv.reader([line], delimiter=delimiter), []) for line in lines]
         index = _header_index(list(enumerate(cells)), is_header)
-        return index is not None, len(cells[index or 0]) if cells else 0, delimiter == default
+        header, *body = map(len, cells[index or 0 :] or [[]])
+        return index is not None, header, len(body) > 1 and min(body) == max(body) > 1, delimiter == default
 
-    return max(DELIMITERS, key=fit)
+    best = max(DELIMITERS, key=fit)
+    _, columns, has_regular_rows, _ = fit(best)
+    # In a file of one column, commas are text. But if every row has as many, the "header" may be a title.
+    return NO_DELIMITER if columns == 1 and not has_regular_rows else best
 
 
 def _read_workbook(path: Path, is_header: HeaderTest, sheet: str | None) -> Table:

@@ -14,5 +14,5 @@ def text_lines(path: Path, encoding: str = DEFAULT_ENCODING) -> Iterator[str]:
         except UnicodeError:
             raise ValueError(
                 f"{path} is not {encoding.removesuffix('-sig').upper()} text. Save it as UTF-8 "
-                "(in Excel, 'CSV UTF-8'); `predict` and `report` can also take its --encoding, such as cp1252 or utf-16."
+                "(in Excel, 'CSV UTF-8'); `predict` and `report` also take --encoding, such as cp1252 or utf-16."
             ) from None

@@ -136,7 +136,7 @@ def _read_rows(table: Table, problems: Problems) -> list[Record]:
         )
     columns = _columns(table.columns, problems.source)
     nested = "aspects" in columns
-    texts: dict[object, tuple[str, list[Aspect | _Term]]] = {}
+    texts: dict[int | str, tuple[str, list[Aspect | _Term]]] = {}
     partial = set()
     for line, row in table.rows:
         with problems.at(line):
@@ -157,9 +157,7 @@ def _read_rows(table: Table, problems: Problems) -> list[Record]:
         records.append(make_record(text, placed, complete and key not in partial))
     problems.raise_any()
     if guessed:
-        logger.warning(
-            "%s: in %d texts an aspect occurs more than once; its first mention is used.", problems.source, guessed
-        )
+        logger.warning("%s: in %d texts an aspect repeats; the first is used.", problems.source, guessed)
     return records
 
 
@@ -182,7 +180,7 @@ def read_file(path: Path) -> list[Record]:
 
 
 def read_in_memory(data: Any) -> list[Record]:
-    """Records from a `Dataset`, a DataFrame or a list of rows. Rows count from 0, and a `ClassLabel` gives its names."""
+    """Records from a `Dataset`, a DataFrame or a list of rows. Rows count from 0; a `ClassLabel` gives its names."""
     rows = data.to_dict("records") if hasattr(data, "iloc") else list(data)
     if not all(isinstance(row, Mapping) for row in rows):
         raise TypeError("Labelled data must be a corpus's name, a file, a Dataset, a DataFrame or a list of dicts.")

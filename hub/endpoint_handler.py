@@ -1,4 +1,4 @@
-"""The handler of an Inference Endpoint. Saved as `handler.py` and loaded as a lone file, so it has no relative import."""
+"""The handler of an Inference Endpoint. It is loaded alone, as `handler.py`, so it has no relative import."""
 
 from collections.abc import Mapping
 from typing import Any

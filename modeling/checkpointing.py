@@ -68,9 +68,10 @@ class AspectSentimentPreTrainedModel(PreTrainedModel):
         kwargs["dtype"] = torch.float32 if dtype in (None, "auto") else dtype
         wants_info = kwargs.pop("output_loading_info", False)
         try:
-            model, info = super().from_pretrained(source, *args, output_loading_info=True, **kwargs)
+            loaded: Any = super().from_pretrained(source, *args, output_loading_info=True, **kwargs)
         except SafetensorError as error:
             raise OSError(f"The weights of {source} are damaged or cut short: {error}") from error
+        model, info = loaded
         if missing := sorted(info["missing_keys"]):
             raise OSError(
                 f"{source} lacks {len(missing)} of this model's weights, such as {missing[0]}. "
@@ -100,11 +101,12 @@ class AspectSentimentPreTrainedModel(PreTrainedModel):
     def _save_loadable(self, folder: Path, **kwargs: Any) -> None:
         """Write only what the installed package needs to load the model."""
         tokenizer = self.processor.tokenizer
-        super().save_pretrained(folder, **{"save_original_format": False} | kwargs)
+        kwargs.setdefault("save_original_format", False)
+        super().save_pretrained(folder, **kwargs)
         tokenizer.save_pretrained(folder)
         for module in self.modules():
-            if hasattr(module, "save_files"):
-                module.save_files(folder)
+            if save_files := getattr(module, "save_files", None):
+                save_files(folder)
 
     @torch.no_grad()
     def _widget_scores(self) -> list[list[float]]:

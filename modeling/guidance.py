@@ -79,7 +79,7 @@ class RilgnetSentenceWriter(nn.Module):
         return [sentences[prompt] for prompt in prompts]
 
     def _sample(self, prompts: list[str]) -> list[str]:
-        """Top-k sampling with a random stream for each prompt, which `generate` lacks. Finished rows leave the batch."""
+        """Top-k sampling with a random stream per prompt, which `generate` lacks. Finished rows leave the batch."""
         device, steps, end = self.generator.device, self.config.max_generated_tokens, self.tokenizer.eos_token_id
         room = min(MAX_PROMPT_TOKENS, self.generator.config.max_position_embeddings - steps)
         encoded = [ids[-room:] for ids in self.tokenizer(prompts, add_special_tokens=False).input_ids]

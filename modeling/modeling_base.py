@@ -59,7 +59,7 @@ class AspectSentimentModel(AspectSentimentPreTrainedModel):
         self.width: int = config.encoder_config.hidden_size
         self.dropout = nn.Dropout(config.dropout)
         self.tagger = nn.Linear(self.width, NUM_TAGS) if config.tagger else None
-        self.classifier = nn.Linear(self.width, config.num_labels)
+        self.classifier = nn.Linear(self.width, len(config.labels))
 
     def get_input_embeddings(self) -> Any:
         return self.encoder.get_input_embeddings()

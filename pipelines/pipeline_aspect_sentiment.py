@@ -28,7 +28,8 @@ class AspectSentimentPipeline(Pipeline):
     """
 
     # The model brings its own tokenizer.
-    _load_tokenizer = _load_processor = _load_image_processor = _load_video_processor = _load_feature_extractor = False
+    _load_tokenizer: Any = False
+    _load_processor = _load_image_processor = _load_video_processor = _load_feature_extractor = _load_tokenizer
 
     def __init__(self, model: Any, tokenizer: Any = None, **kwargs: Any) -> None:
         if not hasattr(model, "classify"):
@@ -128,6 +129,6 @@ class AspectSentimentPipeline(Pipeline):
         """Write the same complete folder as the model's `save_pretrained`."""
         self.model.save_pretrained(save_directory, **kwargs)
 
-    def push_to_hub(self, repo_id: str, **kwargs: Any) -> Any:  # type: ignore[override]
+    def push_to_hub(self, repo_id: str, **kwargs: Any) -> Any:
         """Upload the same complete folder as the model's `push_to_hub`."""
         return self.model.push_to_hub(repo_id, **kwargs)

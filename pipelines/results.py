@@ -34,7 +34,7 @@ def build_results(
     aspects = request.aspects
     if aspects is None:
         aspects = [AskedAspect(request.text[start:end], [(start, end)]) for start, end in verdicts]
-    results = []
+    results: list[Result] = []
     for name, mentions in aspects:
         spans = [span for span in mentions if span in verdicts]
         if not spans:

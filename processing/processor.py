@@ -109,7 +109,7 @@ class AspectSentimentProcessor:
                 slots.append([(number, *span) for span in row.spans])
         if not rows:
             raise ValueError("There is nothing to encode: every text is blank or lacks the aspects that pairs need.")
-        batch = BatchEncoding(self.collate(rows))
+        batch: Any = BatchEncoding(self.collate(rows))
         batch.slots = slots
         return batch
 

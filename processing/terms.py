@@ -19,7 +19,7 @@ def _pattern(term: str) -> re.Pattern[str]:
 
 
 class TermFinder:
-    """Matches terms in one text: in any letter case, across any blanks, on word boundaries where the script has them."""
+    """Matches terms in one text: in any case, across any blanks, on word boundaries where the script has them."""
 
     def __init__(self, text: str) -> None:
         self.text = text

@@ -9,7 +9,7 @@ from typing import Any
 
 import torch
 from safetensors.torch import load_file
-from transformers import MODEL_MAPPING, AutoConfig, AutoModel, AutoTokenizer
+from transformers import AutoConfig, AutoModel, AutoTokenizer
 
 from ..processing.processor import AspectSentimentProcessor
 
@@ -23,7 +23,7 @@ def merge_adapter(folder: Path) -> Any:
     config = AutoConfig.from_pretrained(folder)
     name, revision = config.provenance["base_model"], config.provenance.get("base_revision")
     encoder = AutoModel.from_pretrained(name, revision=revision, dtype=torch.float32)
-    model = MODEL_MAPPING[type(config)](config)
+    model = AutoModel.from_config(config, dtype=torch.float32)
     weights = {f"encoder.{key}": value for key, value in encoder.state_dict().items()}
     trained = {key: value.float() for key, value in load_file(folder / ADAPTER_WEIGHTS).items()}
     for key, value in trained.items():

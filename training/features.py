@@ -53,13 +53,15 @@ class Collator:
     def __call__(self, examples: Sequence[Example]) -> dict[str, Tensor]:
         return self.processor.collate([example.row for example in examples]) | {
             "labels": pad([example.labels for example in examples], IGNORED),
-            "soft_labels": pad([example.soft_labels for example in examples], [0.0] * self.processor.config.num_labels),
+            "soft_labels": pad(
+                [example.soft_labels for example in examples], [0.0] * len(self.processor.config.labels)
+            ),
             "tags": pad([example.tags for example in examples], IGNORED),
         }
 
 
 class LengthGroupedOrder(Sampler[int]):
-    """Batches of like length in random order. The order depends on the seed and the epoch alone, so a run can resume."""
+    """Batches of like length in random order. Only the seed and the epoch decide it, so a run can resume."""
 
     def __init__(self, lengths: Sequence[int], batch_size: int, seed: int, epoch: Callable[[], Any]) -> None:
         self.lengths, self.batch_size, self.seed, self.epoch = lengths, batch_size, seed, epoch

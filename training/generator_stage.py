@@ -67,8 +67,10 @@ class _Collator:
 
 
 class _GeneratorTrainer(Trainer):
+    train_dataset: Any
+
     def _get_train_sampler(self, train_dataset: Any = None) -> LengthGroupedOrder:
-        lengths = [len(example["input_ids"]) for example in train_dataset or self.train_dataset or ()]
+        lengths = [len(example["input_ids"]) for example in train_dataset or self.train_dataset]
         return LengthGroupedOrder(lengths, self.args.train_batch_size, self.args.seed, lambda: self.state.epoch)
 
 

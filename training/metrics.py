@@ -36,7 +36,7 @@ def calibration_error(confidences: Sequence[float], correct: Sequence[bool]) -> 
     return float(np.abs(np.bincount(bins, weights=confidence - np.asarray(correct))).sum() / len(confidence))
 
 
-class AspectSentimentMetric(evaluate.Metric):  # type: ignore[misc]
+class AspectSentimentMetric(evaluate.Metric):
     """Accuracy, macro-F1 and per-class scores. Each prediction and reference is the list of one text's labels."""
 
     def __init__(self) -> None:

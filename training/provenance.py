@@ -22,7 +22,7 @@ UNREPORTED_FIELDS = {"encoder_config", "generator_config", "provenance", "format
 def _facts(config: Any) -> dict[str, Any]:
     if config.provenance is None:
         config.provenance = {}
-    return config.provenance  # type: ignore[no-any-return]
+    return config.provenance
 
 
 def model_settings(config: Any) -> dict[str, Any]:

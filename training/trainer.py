@@ -40,6 +40,8 @@ class AspectSentimentTrainer(Trainer):
 
     args: Any
     model: Any
+    train_dataset: Any
+    eval_dataset: Any
 
     def __init__(self, model: Any, args: Any = None, *, train_dataset: Any = None, **kwargs: Any) -> None:
         args = args or AspectSentimentTrainingArguments()
@@ -77,7 +79,7 @@ class AspectSentimentTrainer(Trainer):
             add_lora(model, args.lora_rank)
 
     def _get_train_sampler(self, train_dataset: Any = None) -> LengthGroupedOrder:
-        lengths = [len(example.row.input_ids) for example in train_dataset or self.train_dataset or ()]
+        lengths = [len(example.row.input_ids) for example in train_dataset or self.train_dataset]
         seed = self.args.seed if self.args.data_seed is None else self.args.data_seed
         return LengthGroupedOrder(lengths, self.args.train_batch_size, seed, lambda: self.state.epoch)
 
@@ -191,7 +193,7 @@ class AspectSentimentTrainer(Trainer):
         """Write the same complete folder as the model's `save_pretrained`."""
         self._save(str(save_directory))
 
-    def init_hf_repo(self, token: str | None = None, **kwargs: Any) -> None:
+    def init_hf_repo(self, token: str | None = None, private: bool | None = None) -> None:
         """Only check for a token before training. The repository is made by the push."""
         require_token(token or self.args.hub_token)
 

@@ -59,6 +59,11 @@ def test_a_file_as_people_save_it(command, trained_pipe, name, content, flags):
     assert {path.name for path in Path().iterdir()} == {name, "out.jsonl"}
 
 
+def test_commas_in_a_file_of_one_column_are_text(command):
+    printed = command("predict", "-i", write("a.csv", 'Review\nHot, thin soup\n"Tea; cold"\n'), "--format", "jsonl")
+    assert [json.loads(line)["Review"] for line in printed.splitlines()] == ["Hot, thin soup", "Tea; cold"]
+
+
 def test_tables_keep_the_users_columns_as_text(command):
     for suffix in ("csv", "xlsx", "parquet"):
         command(
@@ -102,6 +107,7 @@ def test_typed_columns_keep_their_types(command):
         (CLEAN, ["--text-column", "words"], "no single column 'words'"),
         ("text\nthé\n".encode("cp1252"), [], "--encoding"),
         ("id,text\n1,hot, thin soup\n", [], "line 2: a cell has no column name"),
+        ("Reviews\nid;words\n1;Hot soup\n", [], "line 2: a cell has no column name"),
         ("text\n" + "x" * 1_000_001, [], "line 2: the text is over the limit"),
         ("text\n" + "x" * 40_000, ["-o", "out.xlsx"], "line 2: a cell is over"),
         (CLEAN, ["-o", "a.csv"], "is an input too"),
@@ -110,7 +116,7 @@ def test_typed_columns_keep_their_types(command):
         (CLEAN, ["--threshold", "3"], "between 0 and 1"),
         (CLEAN, ["--device", "toaster"], "--device toaster"),
     ],
-    ids=range(12),
+    ids=range(13),
 )
 def test_an_error_is_one_line_and_loses_nothing(command, content, flags, message):
     before = Path(write("a.csv", content)).read_bytes()

@@ -16,7 +16,11 @@ MARKUP = "😀 </script><img src=x onerror=\"document.title='ran'\"> Cold <b>sou
 
 def saved(text, term, label, **columns):
     start = text.index(term)
-    return {"text": text, **columns, "predictions": [{"aspect": term, "start": start, "end": start + len(term), "label": label, "score": 0.9}]}  # fmt: skip
+    return {
+        "text": text,
+        **columns,
+        "predictions": [{"aspect": term, "start": start, "end": start + len(term), "label": label, "score": 0.9}],
+    }
 
 
 def data_of(path):

@@ -14,7 +14,8 @@ EXPECTED = [record(TEXT, soup="positive", bill="negative")]
 ROWS = [{"text": TEXT, "aspect": "soup", "label": "Positive"}, {"text": TEXT, "aspect": "Bill", "label": "NEGATIVE"}]
 SAME_DATA = {
     "a.csv": f'text,aspect,label\n"{TEXT}",soup,positive\n"{TEXT}",bill,negative\n',
-    "b.CSV": f"\ufeffLabels, May\r\n\r\n Review ;TERM;Polarity;\r\n{TEXT};soup; Positive ;\r\n;;;\r\n{TEXT};bill;NEGATIVE;\r\n",
+    "b.CSV": f"\ufeffLabels, May\r\n\r\n Review ;TERM;Polarity;\r\n"
+    f"{TEXT};soup; Positive ;\r\n;;;\r\n{TEXT};bill;NEGATIVE;\r\n",
     "offsets.tsv": f"text\tstart\tend\tlabel\n{TEXT}\t20\t24\tnegative\n{TEXT}\t6.0\t10\tpositive\n",
     "setfit.csv": f'text,span,label,ordinal\n"{TEXT}",soup,positive,0\n"{TEXT}",bill,negative,0\n',
     "records.jsonl": json.dumps(EXPECTED[0]) + "\n\n",
@@ -29,7 +30,8 @@ SAME_DATA = {
         <Opinion target="soup" polarity="positive" from="6" to="10"/>
         <Opinion target="soup" polarity="positive" from="6" to="10"/>
         <Opinion target="NULL" polarity="neutral" from="0" to="0"/>
-        <Opinion target="bill" polarity="negative" from="20" to="24"/></Opinions></sentence></sentences></Review></Reviews>""",
+        <Opinion target="bill" polarity="negative" from="20" to="24"/></Opinions>
+        </sentence></sentences></Review></Reviews>""",
 }
 
 
@@ -86,8 +88,16 @@ def test_conflicts_have_no_label_and_texts_may_have_no_aspect(tmp_path):
 @pytest.mark.parametrize(
     ("name", "content", "message"),
     [
-        ("a.csv", 'text,aspect,label\n"Hot\nsoup",soup,good\nCold tea,milk,bad\nTea,tea,\n', r"(?s)a.csv, line 4: .*'milk' is not in.*line 5: .*no label"),
-        ("a.csv", "text,aspect,start,end,label\nHot soup,soup,0,3,good\n", "line 2: offsets 0 to 3 mark 'Hot', not 'soup'"),
+        (
+            "a.csv",
+            'text,aspect,label\n"Hot\nsoup",soup,good\nCold tea,milk,bad\nTea,tea,\n',
+            r"(?s)a.csv, line 4: .*'milk' is not in.*line 5: .*no label",
+        ),
+        (
+            "a.csv",
+            "text,aspect,start,end,label\nHot soup,soup,0,3,good\n",
+            "line 2: offsets 0 to 3 mark 'Hot', not 'soup'",
+        ),
         ("a.csv", "text,aspect,label\nHot, thin soup,soup,good\n", "line 2: a cell has no column name"),
         ("a.csv", 'text,aspect,label\n"Hot soup,soup,good\nTea,tea,bad\n', "line 2: a quotation mark"),
         ("a.csv", "text,stars\nHot soup,5\n", "needs the columns text, aspect and label"),
@@ -97,11 +107,15 @@ def test_conflicts_have_no_label_and_texts_may_have_no_aspect(tmp_path):
         ("a.jsonl", '{"text": "Tea", "aspects": []}\n{"text": \n', "line 2: expected one JSON object"),
         ("a.jsonl", '{"text": "Tea", "aspects": [{"start": 0, "end": 9, "label": "x"}]}', "line 1: offsets 0 to 9"),
         ("a.raw", "Hot $T$\nsoup\n1\nCold $T$\n-1\nA $T$\ntea\n0\n", r"line 4: expected a text with \$T\$"),
-        ("a.xml", '<s><sentence><text>Tea</text>\n<aspectTerm term="Tea" from="x" to="3"/></sentence></s>', "line 2: `start`"),
+        (
+            "a.xml",
+            '<s><sentence><text>Tea</text>\n<aspectTerm term="Tea" from="x" to="3"/></sentence></s>',
+            "line 2: `start`",
+        ),
         ("a.xml", "<sentences>\n<sentence>", "line 2: not well-formed"),
         ("a.docx", "?", "no known format"),
     ],
-)  # fmt: skip
+)
 def test_a_bad_row_is_reported_with_its_line_and_cause(tmp_path, name, content, message):
     with pytest.raises(ValueError, match=message):
         read_text(tmp_path, name, content)

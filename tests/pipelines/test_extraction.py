@@ -64,7 +64,14 @@ def test_one_encoder_pass_finds_and_judges(trained_pipe):
     with trained_pipe.model.encoder.register_forward_hook(lambda *_: passes.append(1)):
         found = trained_pipe([SENTENCE, "", None, "The wine list was lovely.", SENTENCE, "We came on a Tuesday."])
     assert len(passes) == 1
-    assert [[r["aspect"] for r in results] for results in found] == [["pasta", "service"], [], [], ["wine list"], ["pasta", "service"], []]  # fmt: skip
+    assert [[r["aspect"] for r in results] for results in found] == [
+        ["pasta", "service"],
+        [],
+        [],
+        ["wine list"],
+        ["pasta", "service"],
+        [],
+    ]
     assert_same(found[0], trained_pipe(SENTENCE, aspects=["pasta", "service"]))
 
 

@@ -30,5 +30,5 @@ def test_a_packed_adapter_merges_once_into_the_trained_model(backbone, tmp_path,
 
 
 def test_an_unknown_name_lists_the_ready_models():
-    with pytest.raises(ValueError, match="Choose from: .*base"):
+    with pytest.raises(ValueError, match=r"Choose from: .*base"):
         ready_model("huge")

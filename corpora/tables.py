@@ -95,9 +95,9 @@ def _from_cells(path: Path, lines: Iterator[Cells], is_header: HeaderTest, hint:
     return Table(list(columns.values()), rows())
 
 
-def _delimited_lines(path: Path, encoding: str, delimiter: str) -> Iterator[Cells]:
+def _delimited_lines(path: Path, encoding: str, delimiter: str, spaced: bool = False) -> Iterator[Cells]:
     csv.field_size_limit(max(csv.field_size_limit(), MAX_CELL_CHARACTERS))
-    reader = csv.reader(text_lines(path, encoding), delimiter=delimiter, strict=True)
+    reader = csv.reader(text_lines(path, encoding), delimiter=delimiter, strict=True, skipinitialspace=spaced)
     number = 1
     try:
         for cells in reader:
@@ -201,7 +201,10 @@ def read_table(
     if suffix in DELIMITED:
         delimiter = delimiter or _choose_delimiter(path, encoding, is_header)
         hint = f" If a text holds {delimiter!r}, put it in quotes; `predict` and `report` also take --delimiter."
-        return _from_cells(path, _delimited_lines(path, encoding, delimiter), is_header, hint)
+        table = _from_cells(path, _delimited_lines(path, encoding, delimiter), is_header, hint)
+        if table.columns[1:] and all(column.startswith(" ") for column in table.columns[1:]):  # typed as `a, b, c`
+            return _from_cells(path, _delimited_lines(path, encoding, delimiter, spaced=True), is_header, hint)
+        return table
     if suffix == ".xlsx":
         return _read_workbook(path, is_header, sheet)
     if suffix == ".parquet":

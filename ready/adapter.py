@@ -9,7 +9,7 @@ from typing import Any
 
 import torch
 from safetensors.torch import load_file
-from transformers import AutoConfig, AutoModel, AutoTokenizer
+from transformers import AutoConfig, AutoModel, AutoTokenizer, logging
 
 from ..processing.processor import AspectSentimentProcessor
 
@@ -22,7 +22,12 @@ def merge_adapter(folder: Path) -> Any:
     """The ordinary model that an adapter folder stands for: `W + scale * B A` in each adapted layer."""
     config = AutoConfig.from_pretrained(folder)
     name, revision = config.provenance["base_model"], config.provenance.get("base_revision")
-    encoder = AutoModel.from_pretrained(name, revision=revision, dtype=torch.float32)
+    verbosity = logging.get_verbosity()
+    logging.set_verbosity_error()  # it would warn of a pooler and a language-model head, neither of which is used
+    try:
+        encoder = AutoModel.from_pretrained(name, revision=revision, dtype=torch.float32)
+    finally:
+        logging.set_verbosity(verbosity)
     model = AutoModel.from_config(config, dtype=torch.float32)
     weights = {f"encoder.{key}": value for key, value in encoder.state_dict().items()}
     trained = {key: value.float() for key, value in load_file(folder / ADAPTER_WEIGHTS).items()}

@@ -2,6 +2,7 @@
 
 import json
 import sys
+from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -67,6 +68,9 @@ def run(options: Options) -> dict[str, float]:
     if not data.validation and args.eval_strategy != "no":
         raise ValueError("There is no validation data. Raise --validation_size, or pass --eval_strategy no.")
     gold = [record for source in data.sources for record in source.records]
+    counts = Counter(aspect["label"] for record in gold for aspect in labelled(record))
+    if args.should_log:  # a misspelt label shows here as a class of its own
+        print("Training labels:", ", ".join(f"{label} {count:,}" for label, count in counts.most_common(20)))
     tested = [aspect["label"] for test in data.tests.values() for record in test for aspect in labelled(record)]
     if not options.model.model:
         check_labels(tested, labels_of(gold + data.validation))

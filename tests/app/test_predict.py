@@ -48,6 +48,7 @@ def test_texts_and_standard_input(command, monkeypatch):
         ("a.csv", CLEAN, []),
         ("a.csv", "\ufeff" + CLEAN.replace(",", ";").replace("\n", "\r\n;;\r\n"), []),
         ("a.csv", "Reviews\nExported in May, by shop\n\n" + CLEAN, []),
+        ("a.csv", CLEAN.replace(",", ", "), []),
         ("a.TSV", CLEAN.replace(",", "\t"), ["--text-column", "REVIEW"]),
         ("a.csv", CLEAN.encode("utf-16"), ["--encoding", "utf-16"]),
         ("a.jsonl", "\n".join(map(json.dumps, ROWS)), []),

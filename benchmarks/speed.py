@@ -1,0 +1,117 @@
+"""Aspects a second on the Rest14 test set, beside the stock sentence-pair pipeline. Run it on an idle machine.
+
+    python benchmarks/speed.py --model runs/aclt [--baseline google-bert/bert-base-uncased] [--onnx]
+
+Times include tokenising and post-processing. The contestants take turns, and each one's best round counts.
+"""
+
+import argparse
+import statistics
+import tempfile
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import torch
+from transformers import AutoModelForSequenceClassification, logging, pipeline
+
+from aspect_sentiment import AspectSentimentPipeline, load_aspect_dataset
+from aspect_sentiment.corpora.records import labelled
+from aspect_sentiment.ready.resolve import load_model
+
+SENTENCE = "The pasta was great but the service was slow."
+
+
+def seconds(job: Callable[[], Any]) -> float:
+    started = time.perf_counter()
+    job()
+    return time.perf_counter() - started
+
+
+def baseline(encoder: str, records: list[dict[str, Any]], dtype: torch.dtype) -> Callable[[], Any]:
+    """One (sentence, aspect) pair for each aspect, in batches of 32, sorted by tokens before the clock starts."""
+    model = AutoModelForSequenceClassification.from_pretrained(encoder, num_labels=3, dtype=dtype)
+    pipe = pipeline("text-classification", model=model, tokenizer=encoder)
+    pairs = [{"text": r["text"], "text_pair": r["text"][a["start"] : a["end"]]} for r in records for a in r["aspects"]]
+    pairs.sort(key=lambda pair: len(pipe.tokenizer(**pair).input_ids))
+    return lambda: pipe(pairs, batch_size=32)
+
+
+def runner(pipe: Any, inputs: Any) -> Callable[[], Any]:
+    def run() -> Any:
+        if writer := getattr(pipe.model, "writer", None):
+            writer.cache.clear()  # a second round would otherwise generate nothing
+        return pipe(inputs)
+
+    return run
+
+
+def labels_of(results: list[list[dict[str, Any]]]) -> list[str]:
+    return [result["label"] for text in results for result in text]
+
+
+def report_batch_dependence(pipe: Any, records: list[dict[str, Any]]) -> None:
+    together, alone = (
+        [r for text in pipe(records, all_scores=True, batch_size=size) for r in text] for size in (None, 1)
+    )
+    pairs = list(zip(together, alone, strict=True))
+    gaps = [abs(one["score"] - other["scores"][one["label"]]) for one, other in pairs]
+    changed = sum(one["label"] != other["label"] for one, other in pairs)
+    print(f"int8, unbatched: {changed} labels differ; scores by {statistics.mean(gaps):.4f}, at most {max(gaps):.3f}")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("--model", required=True)
+    parser.add_argument("--baseline", action="append", default=[], help="an encoder for the stock pipeline")
+    parser.add_argument("--onnx", action="store_true", help="also time the float32 and int8 exports")
+    parser.add_argument("--no-guidance", action="store_true", help="also time a RILGNet without its guidance")
+    parser.add_argument("--raw", action="store_true", help="also time raw text, and one sentence alone")
+    parser.add_argument("--texts", type=int, help="use only the first so many texts")
+    parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--dtype", default="float32")
+    args = parser.parse_args()
+    logging.set_verbosity_error()
+    logging.disable_progress_bar()
+
+    test, dtype = list(load_aspect_dataset("rest14")["test"])[: args.texts], getattr(torch, args.dtype)
+    records = [{"text": record["text"], "aspects": labelled(record)} for record in test if labelled(record)]
+    gold = labels_of([record["aspects"] for record in records])
+    pipes = {"pipeline": AspectSentimentPipeline(load_model(args.model, dtype=dtype))}
+    if args.no_guidance:
+        pipes["no guidance"] = AspectSentimentPipeline(load_model(args.model, dtype=dtype, guidance=False))
+    with tempfile.TemporaryDirectory() as scratch:
+        for name in ("float32", "int8") if args.onnx else ():
+            from aspect_sentiment.runtime.export import export_onnx
+
+            export_onnx(load_model(args.model), Path(scratch, name), int8=name == "int8")
+            pipes[f"ONNX {name}"] = AspectSentimentPipeline(load_model(f"{scratch}/{name}"))
+
+    jobs = {name: runner(pipe, records) for name, pipe in pipes.items()}
+    jobs |= {f"stock {encoder}": baseline(encoder, records, dtype) for encoder in args.baseline}
+    best, outputs = dict.fromkeys(jobs, float("inf")), {}
+    for _ in range(args.rounds):
+        for name, job in jobs.items():
+            started = time.perf_counter()
+            outputs[name] = job()
+            best[name] = min(best[name], time.perf_counter() - started)
+
+    print(f"{len(records)} texts, {len(gold)} aspects, {torch.get_num_threads()} threads, {pipes['pipeline'].device}")
+    for name, taken in best.items():
+        line = f"{name}: {len(gold) / taken:.1f} aspects/s, {1000 * taken / len(records):.1f} ms a text"
+        if name in pipes:
+            hits = statistics.mean(a == b for a, b in zip(labels_of(outputs[name]), gold, strict=True))
+            ratios = [f"{best[other] / taken:.2f}x {other}" for other in best if other not in pipes]
+            line = ", ".join([line, f"accuracy {100 * hits:.2f}", *ratios])
+        print(line)
+    for name, pipe in pipes.items() if args.raw else ():
+        rate = len(test) / seconds(runner(pipe, [record["text"] for record in test]))
+        latency = statistics.median(seconds(runner(pipe, SENTENCE)) for _ in range(30))
+        print(f"{name}: {rate:.1f} raw texts/s, {1000 * latency:.1f} ms for one sentence")
+    if args.onnx:
+        report_batch_dependence(pipes["ONNX int8"], records)
+
+
+if __name__ == "__main__":
+    main()

@@ -38,11 +38,11 @@ setup(
         "accelerate>=1.16",
         "datasets>=5.2",
         "evaluate>=0.4.6",
-        "huggingface-hub>=1.5",
+        "huggingface-hub>=1.31",
         "safetensors>=0.8",
         "peft>=0.22",
         "openpyxl>=3.1.5",
-        "typer>=0.29",
+        "typer>=0.29.5",
         "rich>=15",
         # These come with the packages above, which set their versions.
         "jinja2",

@@ -7,24 +7,7 @@ from transformers import pipeline
 
 from aspect_sentiment.processing.words import is_boundary
 from support.checks import assert_same
-from support.tiny import CHINESE, SENTENCE
-
-PIECES = [
-    "pasta",
-    "wine list",
-    " ",
-    "  ",
-    ". ",
-    "\n",
-    "\xa0",
-    "“",
-    "😀",
-    "&amp;",
-    "&quot;",
-    "cafe\u0301",
-    "面条",
-    "\u200b",
-]
+from support.tiny import CHINESE, PIECES, SENTENCE
 
 
 @pytest.fixture(

@@ -7,25 +7,9 @@ from aspect_sentiment import AspectSentimentProcessor
 from aspect_sentiment.processing.tagging import decode_tags, encode_tags
 from aspect_sentiment.processing.terms import TermFinder
 from aspect_sentiment.processing.windows import split_windows
-from support.tiny import CHINESE, SENTENCE
+from support.tiny import CHINESE, PIECES, SENTENCE
 
-PIECES = [
-    "pasta",
-    "wine list",
-    " ",
-    "  ",
-    ". ",
-    "\n",
-    "\xa0",
-    "“",
-    "😀",
-    "&amp;",
-    "cafe\u0301",
-    "面条",
-    "x" * 50,
-    "[SEP]",
-]
-texts = st.lists(st.sampled_from([*PIECES, "\u200b", "\ud83d", "İ"]), max_size=80).map("".join)
+texts = st.lists(st.sampled_from([*PIECES, "x" * 50, "[SEP]", "\ud83d", "İ"]), max_size=80).map("".join)
 KINDS = ["bert", "roberta", "xlm-roberta"]
 
 

@@ -9,6 +9,8 @@ from transformers import AutoConfig, AutoModel, AutoModelForCausalLM, PreTrained
 SENTENCE = "The pasta was great but the service was slow."
 THINGS = ["pasta", "service", "wine list", "staff", "screen", "battery life"]
 OPINIONS = {"great": "positive", "lovely": "positive", "slow": "negative", "awful": "negative", "average": "neutral"}
+PIECES = ["pasta", "wine list", " ", "  ", ". ", "\n", "\xa0", "“", "😀"]  # for texts that are hard to cut into words
+PIECES += ["&amp;", "&quot;", "cafe\u0301", "面条", "\u200b"]
 CHINESE = "这家店的面条很好吃，但是服务很慢。"  # noqa: RUF001
 
 

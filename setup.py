@@ -48,6 +48,7 @@ setup(
         "jinja2",
         "networkx",
         "numpy",
+        "psutil",
         "pyarrow",
         "pyyaml",
         "regex",

@@ -30,6 +30,7 @@ class ModelOptions:
     teacher: str | None = option(None, "Distil from this model: base, a folder or a Hub id.")
     teacher_weight: float = option(0.5, "The teacher's share of the target, where there is a gold label too.")
     teacher_temperature: float = option(2.0, "Softens the teacher's probabilities.")
+    cpu_threads: int | None = option(None, "Threads for training on a CPU. By default, one for each core.")
     keep_checkpoints: bool = option(False, "Keep the checkpoints of a finished run.")
 
 

@@ -1,12 +1,15 @@
 """One training run, from options to a saved and scored model."""
 
 import json
+import os
 import sys
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+import psutil
+import torch
 from safetensors.torch import save_file
 
 from ..corpora.records import labelled
@@ -57,6 +60,18 @@ def _distil(options: Options, data: RunData, student: Any) -> None:
             source.records = teacher.soften(source.records)
 
 
+def _use_cores(args: Any, threads: int | None) -> None:
+    """`accelerate launch` sets OMP_NUM_THREADS to 1, which would leave a lone CPU process on one core."""
+    if threads is not None and threads < 1:
+        raise ValueError(f"--cpu_threads must be at least 1, but is {threads}.")
+    launched_alone = "ACCELERATE_MIXED_PRECISION" in os.environ and args.world_size == 1
+    if threads is None and launched_alone and args.device.type == "cpu" and torch.get_num_threads() == 1:
+        allowed = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+        threads = min(psutil.cpu_count(logical=False) or allowed, allowed)
+    if threads is not None:
+        torch.set_num_threads(threads)
+
+
 def run(options: Options) -> dict[str, float]:
     """Train, test, save and perhaps push. Returns the metrics, which also go to `all_results.json`."""
     args: Any = options.training
@@ -64,6 +79,7 @@ def run(options: Options) -> dict[str, float]:
         raise ValueError("--unlabelled needs a --teacher to label the texts.")
     if args.push_to_hub:
         require_token(args.hub_token)
+    _use_cores(args, options.model.cpu_threads)
     data = load_run_data(options.data, args.seed)
     if not data.validation and args.eval_strategy != "no":
         raise ValueError("There is no validation data. Raise --validation_size, or pass --eval_strategy no.")

@@ -5,9 +5,9 @@ from typing import Any
 
 from tqdm.auto import tqdm
 
-from ..corpora.records import Record, labelled
-from ..processing.text_requests import AskedAspect, Request
-from .evaluation import best_label, label_keys, run_requests, span_of
+from ..corpora.records import Record
+from ..processing.text_requests import Request
+from .evaluation import best_label, gold_request, label_keys, run_requests, span_of, with_temperature
 
 
 class Teacher:
@@ -28,12 +28,11 @@ class Teacher:
         return [{span: self._softened(p) for span, p in text.items()} for text in verdicts]
 
     def _softened(self, probabilities: list[float]) -> list[float]:
-        powers = [probabilities[index] ** (1 / self.temperature) for index in self.order]
-        return [power / sum(powers) for power in powers]
+        return with_temperature([probabilities[index] for index in self.order], self.temperature)
 
     def soften(self, records: Sequence[Record]) -> list[Record]:
         """Mix the teacher's view into each gold label."""
-        requests = [Request(r["text"], [AskedAspect("", [span_of(a)]) for a in labelled(r)]) for r in records]
+        requests = [gold_request(record) for record in records]
         results = []
         for record, verdicts in zip(records, self._ask(requests), strict=True):
             aspects = [dict(aspect) for aspect in record["aspects"]]

@@ -32,6 +32,17 @@ def best_label(probabilities: list[float], labels: Sequence[str]) -> str:
     return labels[probabilities.index(max(probabilities))]
 
 
+def with_temperature(probabilities: Sequence[float], temperature: float) -> list[float]:
+    """The probabilities that the same logits give when divided by `temperature`."""
+    powers = [probability ** (1 / temperature) for probability in probabilities]
+    return [power / sum(powers) for power in powers]
+
+
+def gold_request(record: Record) -> Request:
+    """Asks about a record's labelled aspects."""
+    return Request(record["text"], [AskedAspect("", [span_of(aspect)]) for aspect in labelled(record)])
+
+
 def run_requests(
     model: Any, requests: Sequence[Request], on_progress: Callable[[int], Any] | None = None
 ) -> list[Verdicts]:
@@ -45,7 +56,7 @@ def run_requests(
 
 def predict_records(model: Any, records: Sequence[Record], extract: bool = True) -> list[Outcome]:
     """Judge each record's labelled aspects. With `extract` and a tagger, also read exhaustive records from raw text."""
-    given = [Request(r["text"], [AskedAspect("", [span_of(aspect)]) for aspect in labelled(r)]) for r in records]
+    given = [gold_request(record) for record in records]
     outcomes = [Outcome(record, verdicts) for record, verdicts in zip(records, run_requests(model, given), strict=True)]
     if extract and model.config.tagger:
         raw = [outcome for outcome in outcomes if outcome.record.get("exhaustive") is not False]
@@ -113,9 +124,6 @@ def fit_temperature(outcomes: Sequence[Outcome], labels: Sequence[str]) -> float
 
 def rescale(outcomes: Sequence[Outcome], factor: float) -> list[Outcome]:
     """The outcomes as they would be with the temperature multiplied by `factor`."""
-
-    def scaled(probabilities: list[float]) -> list[float]:
-        powers = [probability ** (1 / factor) for probability in probabilities]
-        return [power / sum(powers) for power in powers]
-
-    return [Outcome(o.record, {span: scaled(p) for span, p in o.given.items()}, o.found) for o in outcomes]
+    return [
+        Outcome(o.record, {span: with_temperature(p, factor) for span, p in o.given.items()}, o.found) for o in outcomes
+    ]

@@ -10,11 +10,13 @@ from typing import Any
 
 import torch
 from torch import Tensor, nn
+from torch.nn import functional
 from transformers import AutoModelForCausalLM, DynamicCache
 
 from ..configuration.configuration_rilgnet import RilgnetConfig
 from ..processing.processor import pad
 from .checkpointing import load_tokenizer
+from .cpu_kernels import fast_products
 
 TOKENIZER_FOLDER = "generator_tokenizer"
 MAX_TERM_CHARACTERS = 48
@@ -69,7 +71,8 @@ class RilgnetSentenceWriter(nn.Module):
         self.misses += len(new)
         self.hits += len(prompts) - len(new)
         # Under autocast, rounding would make a sentence depend on its batch and differ between training and serving.
-        with torch.no_grad(), torch.autocast(self.generator.device.type, enabled=False):
+        device = self.generator.device
+        with torch.no_grad(), torch.autocast(device.type, enabled=False), fast_products(device):
             for index in range(0, len(new), GENERATION_BATCH):
                 batch = new[index : index + GENERATION_BATCH]
                 sentences.update(zip(batch, self._sample(batch), strict=True))
@@ -97,7 +100,7 @@ class RilgnetSentenceWriter(nn.Module):
             positions = (mask.cumsum(dim=1) - 1).clamp(min=0)[:, -inputs.shape[1] :]
             states = body(inputs, attention_mask=mask, position_ids=positions, **options).last_hidden_state[:, -1]
             # With few rows, a CPU multiplies twice as fast with the vocabulary on the left.
-            logits = (head.weight @ states.T).T + (0 if head.bias is None else head.bias)
+            logits = functional.linear(head.weight, states, None).T + (0 if head.bias is None else head.bias)
             scores, candidates = logits.float().topk(self.config.sample_from)
             choice = (scores.softmax(dim=1).cumsum(dim=1)[:, :-1] < draws[active, step, None]).sum(dim=1, keepdim=True)
             inputs = candidates.gather(1, choice)

@@ -13,6 +13,7 @@ from transformers.utils import ModelOutput
 from ..configuration.configuration_base import AspectSentimentConfig
 from ..processing.tagging import IGNORED, NUM_TAGS
 from .checkpointing import AspectSentimentPreTrainedModel
+from .cpu_kernels import fast_products
 
 
 @dataclass
@@ -70,7 +71,8 @@ class AspectSentimentModel(AspectSentimentPreTrainedModel):
     def encode(self, input_ids: Tensor, attention_mask: Tensor, token_type_ids: Tensor | None = None) -> Tensor:
         """The encoder's states, `[batch, tokens, width]`."""
         types = {} if token_type_ids is None else {"token_type_ids": token_type_ids}
-        return self.encoder(input_ids=input_ids, attention_mask=attention_mask, **types).last_hidden_state
+        with fast_products(input_ids.device):
+            return self.encoder(input_ids=input_ids, attention_mask=attention_mask, **types).last_hidden_state
 
     def classify(
         self, states: Tensor, input_ids: Tensor, text_mask: Tensor, aspect_spans: Tensor, output_structure: bool = False

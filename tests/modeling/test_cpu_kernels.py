@@ -1,0 +1,44 @@
+import pytest
+import torch
+from transformers.pytorch_utils import Conv1D
+
+from aspect_sentiment.modeling.cpu_kernels import fast_products
+
+CPU = torch.device("cpu")
+
+
+@pytest.fixture(autouse=True)
+def as_on_an_avx512_processor(monkeypatch):
+    if not torch.backends.mkldnn.is_available():
+        pytest.skip("this PyTorch has no oneDNN")
+    monkeypatch.setattr(torch.backends.cpu, "get_cpu_capability", lambda: "AVX512")
+
+
+def run(layer, inputs):
+    """The layer's output, and whether oneDNN computed it."""
+    with torch.profiler.profile() as profile, fast_products(CPU):
+        output = layer(inputs)
+    return output, any(event.name == "mkldnn::_linear_pointwise" for event in profile.events())
+
+
+@pytest.mark.parametrize(
+    "make", [lambda: torch.nn.Linear(6, 4), lambda: torch.nn.Linear(6, 4, False), lambda: Conv1D(4, 6)]
+)
+def test_inference_goes_through_onednn_with_the_same_result(make):
+    layer, inputs = make(), torch.randn(2, 3, 6)
+    with torch.inference_mode():
+        output, used = run(layer, inputs)
+        torch.testing.assert_close(output, layer(inputs))
+    assert used
+
+
+def test_training_other_precisions_and_the_switch_keep_the_stock_products(monkeypatch):
+    layer, inputs = torch.nn.Linear(6, 4), torch.randn(3, 6)
+    output, used = run(layer, inputs)
+    assert output.requires_grad and not used
+    with torch.no_grad():
+        with torch.autocast("cpu", torch.bfloat16):
+            assert run(layer, inputs)[0].dtype == torch.bfloat16
+        assert not run(torch.nn.Linear(6, 4).double(), inputs.double())[1]
+        monkeypatch.setattr(torch.backends.mkldnn, "enabled", False)
+        assert not run(layer, inputs)[1]

@@ -3,6 +3,8 @@
 from pathlib import Path
 from typing import Any
 
+import torch
+
 from ..corpora.catalog import CORPORA
 
 REPORTED_ARGUMENTS = (
@@ -14,6 +16,7 @@ REPORTED_ARGUMENTS = (
     "lora_rank",
     "freeze_embeddings",
     "balance_classes",
+    "bf16",
     "seed",
 )
 UNREPORTED_FIELDS = {"encoder_config", "generator_config", "provenance", "format_version", "temperature"}
@@ -32,6 +35,12 @@ def model_settings(config: Any) -> dict[str, Any]:
     return {name: value for name, value in values.items() if value is not None}
 
 
+def _hardware(device: torch.device) -> str:
+    if device.type == "cpu":
+        return f"{torch.cpu.get_capabilities().get('cpu_name') or 'CPU'}, {torch.get_num_threads()} thread(s)"
+    return torch.cuda.get_device_name(device) if device.type == "cuda" else device.type
+
+
 def note_training(model: Any, args: Any, state: Any) -> None:
     """Record a finished run. Earlier results no longer describe the weights, and are dropped."""
     facts = _facts(model.config)
@@ -44,6 +53,7 @@ def note_training(model: Any, args: Any, state: Any) -> None:
     facts["settings"] |= {
         "epochs": round(state.epoch or 0, 2),
         "best_step": state.best_global_step or state.global_step,
+        "hardware": _hardware(args.device),
     }
 
 

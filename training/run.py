@@ -3,6 +3,7 @@
 import json
 import os
 import sys
+import time
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
@@ -48,7 +49,8 @@ def _resume_point(args: Any) -> bool | str:
 def _distil(options: Options, data: RunData, student: Any) -> None:
     """Rewrite `data` with the teacher's targets. The student inherits the terms of the teacher's data."""
     chosen = options.model
-    model = load_model(str(chosen.teacher)).to(options.training.device)
+    dtype = torch.bfloat16 if options.training.bf16 else torch.float32
+    model = load_model(str(chosen.teacher), dtype=dtype).to(options.training.device)
     teacher = Teacher(model, label_keys(student.config), chosen.teacher_weight, chosen.teacher_temperature)
     for corpus in (model.config.provenance or {}).get("data", ()):
         note_data(student.config, **corpus)
@@ -75,6 +77,7 @@ def _use_cores(args: Any, threads: int | None) -> None:
 def run(options: Options) -> dict[str, float]:
     """Train, test, save and perhaps push. Returns the metrics, which also go to `all_results.json`."""
     args: Any = options.training
+    started = time.perf_counter()
     if options.data.unlabelled and not options.model.teacher:
         raise ValueError("--unlabelled needs a --teacher to label the texts.")
     if args.push_to_hub:
@@ -109,6 +112,7 @@ def run(options: Options) -> dict[str, float]:
         prefix = "test" if len(data.tests) == 1 else f"test_{name}"
         metrics |= {f"{prefix}_{key}": value for key, value in scores.items()}
 
+    metrics["total_runtime"] = round(time.perf_counter() - started, 1)
     trainer.save_pretrained(args.output_dir)
     trainer.accelerator.wait_for_everyone()
     if args.should_save:

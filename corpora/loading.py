@@ -99,4 +99,5 @@ def load_aspect_dataset(
         ValueError: For bad rows, naming the file, the line and the cause of each.
     """
     splits = load_splits(source, validation, test, data_dir, validation_size)
-    return DatasetDict({split: Dataset.from_list(records, features=FEATURES) for split, records in splits.items()})
+    columns = {split: {name: [r[name] for r in records] for name in FEATURES} for split, records in splits.items()}
+    return DatasetDict({split: Dataset.from_dict(table, features=FEATURES) for split, table in columns.items()})

@@ -89,14 +89,18 @@ def read_sentfin(path: Path) -> list[Record]:
 
 
 def read_arts(path: Path) -> list[Record]:
-    """One record for each variant. Three rows have wrong offsets, and take the term's first occurrence."""
+    """One record for each variant, with the `group` of the aspect that it varies.
+
+    Three rows have wrong offsets, and take the term's first occurrence.
+    """
     records = []
     for row in json.loads(path.read_bytes()).values():
         text, term, start = row["sentence"], row["term"], row["from"]
         if text[start : row["to"]] != term:
             start = text.lower().find(term.lower())
         if start >= 0:
-            records.append(make_record(text, [make_aspect(text, start, start + len(term), row["polarity"])], False))
+            aspect = make_aspect(text, start, start + len(term), row["polarity"])
+            records.append(make_record(text, [aspect], False) | {"group": row["id"]})
     return records
 
 

@@ -84,6 +84,15 @@ def _extraction_scores(outcomes: Sequence[Outcome], labels: Sequence[str]) -> di
     return {"span_f1": f1(spans, predicted, total), "end_to_end_f1": f1(both, predicted, total)}
 
 
+def _group_accuracy(outcomes: Sequence[Outcome], labels: Sequence[str]) -> float:
+    """ARTS's robustness score: the share of aspects that are right in every variant of their sentence."""
+    right: dict[str, bool] = {}
+    for outcome in outcomes:
+        hits = all(best_label(p, labels) == aspect["label"] for aspect, p in gold_and_given(outcome))
+        right[outcome.record["group"]] = right.get(outcome.record["group"], True) and hits
+    return sum(right.values()) / len(right)
+
+
 def score_outcomes(outcomes: Sequence[Outcome], labels: Sequence[str]) -> dict[str, float]:
     """All metrics, as fractions. `loss` is the mean cross-entropy of the gold labels."""
     texts = [pairs for pairs in map(gold_and_given, outcomes) if pairs]
@@ -98,6 +107,8 @@ def score_outcomes(outcomes: Sequence[Outcome], labels: Sequence[str]) -> dict[s
     scores["loss"] = -sum(math.log(max(p[labels.index(gold)], 1e-12)) for gold, p in flat) / len(flat)
     correct = [best_label(p, labels) == gold for gold, p in flat]
     scores["calibration_error"] = calibration_error([max(p) for _, p in flat], correct)
+    if all("group" in outcome.record for outcome in outcomes):
+        scores["group_accuracy"] = _group_accuracy(outcomes, labels)
     if raw := [outcome for outcome in outcomes if outcome.found is not None]:
         scores |= _extraction_scores(raw, labels)
     return scores

@@ -20,6 +20,12 @@ def test_scores_worked_out_by_hand():
     assert {name: scores[name] for name in expected} == pytest.approx(expected)
 
 
+def test_a_group_counts_only_if_every_variant_is_right():
+    cases = [("one", "a"), ("one", "b"), ("two", "a"), ("two", "a"), ("three", "b")]
+    outcomes = [Outcome(record("tea", tea=label) | {"group": group}, {(0, 3): [0.9, 0.1]}) for group, label in cases]
+    assert score_outcomes(outcomes, ["a", "b"])["group_accuracy"] == pytest.approx(1 / 3)
+
+
 def test_extraction_ignores_spans_without_a_polarity():
     gold = record("tea soup bill cake jam", tea="a", soup="b", bill=None, cake="a")
     given = dict.fromkeys([(0, 3), (4, 8), (14, 18)], [0.9, 0.1])  # noqa: RUF024

@@ -1,0 +1,9 @@
+# Pair ACLT with a GCN as its tree encoder.
+output_dir: runs/ablation-aclt-gcn
+dataset: lap14
+tagger: false
+num_train_epochs: 3
+encoding: pair
+per_device_train_batch_size: 32
+root_loss_weight: 0.5
+tree_encoder: gcn

@@ -1,0 +1,8 @@
+# RILGNet with guidance and 3 rounds.
+output_dir: runs/ablation-rilgnet
+dataset: lap14
+tagger: false
+num_train_epochs: 3
+architecture: rilgnet
+learning_rate: 1.5e-4
+generator: distilbert/distilgpt2

@@ -93,17 +93,22 @@ def _rounds(model: Any, output: Any, row: Row, words: list[Word], slot: int) -> 
 
 
 @torch.inference_mode()
-def explain_request(model: Any, text: str, spans: Iterable[Span], batch_size: int | None = None) -> dict[Span, Result]:
-    """The fields that `explain=True` adds for each judged span. They cover the window in which it was judged."""
+def explain_request(
+    model: Any, text: str, spans: Iterable[Span], batch_size: int | None = None, evidence: bool = True
+) -> dict[Span, Result]:
+    """The fields that `explain=True` adds for each judged span. They cover the window in which it was judged.
+
+    The `evidence` words cost an encoder pass for each word, and the rest only one.
+    """
     processor = model.processor
     explanations: dict[Span, Result] = {}
     for row in processor.rows(processor.tokenize([text])[0], list(spans)):
         batch = {name: tensor.to(model.device) for name, tensor in processor.collate([row]).items()}
         output = model(**batch, output_structure=True)
         words = row.tokens.words_in(row.window.first, row.window.stop)
-        found = _evidence(model, row, words, output.logits[0].float().cpu(), batch_size)
+        found = _evidence(model, row, words, output.logits[0].float().cpu(), batch_size) if evidence else None
         for slot, span in enumerate(row.spans):
-            explanations[span] = {"evidence": found[slot]}
+            explanations[span] = {} if found is None else {"evidence": found[slot]}
             if "edge_marginals" in output:
                 explanations[span] |= _tree(output, row, words, slot)
             if "round_logits" in output:

@@ -44,7 +44,7 @@ def _tree_measures(tree: list[dict[str, Any]], aspect: Span, opinions: list[Span
     return measures | ({"hops_to_opinion": fmean(hops[index] for index in targets)} if targets else {})
 
 
-def analyse(model: Any, opinions: Sequence[Opinion]) -> dict[str, float]:
+def analyse(model: Any, opinions: Sequence[Opinion], evidence: bool = True) -> dict[str, float]:
     """The share of aspects whose top evidence word, or nearest word, is an opinion word; for ACLT, the tree's shape."""
     by_text: dict[str, dict[Span, list[Span]]] = {}
     for text, aspect, words in opinions:
@@ -52,12 +52,12 @@ def analyse(model: Any, opinions: Sequence[Opinion]) -> dict[str, float]:
     measures: dict[str, list[float]] = {}
     for text, aspects in by_text.items():
         words = [(word.start, word.end) for word in model.processor.tokenize([text])[0].words if word.is_content]
-        for aspect, explanation in explain_request(model, text, sorted(aspects)).items():
-            top = [(word["start"], word["end"]) for word in explanation["evidence"][:1]]
-            found = {
-                "top_evidence_is_opinion": float(any(_overlaps(word, aspects[aspect]) for word in top)),
-                "nearest_word_is_opinion": _nearest_word_hit(words, aspect, aspects[aspect]),
-            }
+        for aspect, explanation in explain_request(model, text, sorted(aspects), evidence=evidence).items():
+            found = {}
+            if evidence:
+                top = [(word["start"], word["end"]) for word in explanation["evidence"][:1]]
+                found["top_evidence_is_opinion"] = float(any(_overlaps(word, aspects[aspect]) for word in top))
+                found["nearest_word_is_opinion"] = _nearest_word_hit(words, aspect, aspects[aspect])
             if "tree" in explanation:
                 found |= _tree_measures(explanation["tree"], aspect, aspects[aspect])
             for name, value in found.items():

@@ -1,7 +1,7 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
-FOLDERS := src configuration processing hub modeling pipelines corpora ready training runtime app app/assets recipes
+FOLDERS := src configuration processing hub modeling pipelines corpora ready ready/small training runtime app app/assets recipes
 
 .PHONY: install demo test lint ready-models
 
@@ -31,3 +31,7 @@ ready-models: install
 	$(BIN)/accelerate launch train.py recipes/base.yaml --resume_from_checkpoint true
 	$(BIN)/python -m aspect_sentiment.ready.pack runs/base ready/base
 	cp runs/base/README.md model_cards/base.md
+	$(BIN)/accelerate launch train.py recipes/small-broad.yaml --resume_from_checkpoint true
+	$(BIN)/accelerate launch train.py recipes/small.yaml --resume_from_checkpoint true
+	$(BIN)/python -m aspect_sentiment.ready.pack runs/small ready/small
+	cp runs/small/README.md model_cards/small.md

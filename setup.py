@@ -29,7 +29,7 @@ setup(
         "aspect_sentiment.app": ["assets/*"],
         "aspect_sentiment.corpora": ["sources.json"],
         "aspect_sentiment.model_cards": ["template.md"],
-        "aspect_sentiment.ready": ["base/*"],
+        "aspect_sentiment.ready": ["base/*", "small/*"],
         "aspect_sentiment.recipes": ["*.yaml", "accelerate/*.yaml"],
     },
     install_requires=[

@@ -22,7 +22,7 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 
-Model = Annotated[str, Option("--model", "-m", help="A ready model (base), a folder or a Hub id.")]
+Model = Annotated[str, Option("--model", "-m", help="small (fast), base (more accurate), a folder or a Hub id.")]
 Input = Annotated[Path | None, Option("--input", "-i", help="A .csv, .tsv, .xlsx, .jsonl, .parquet or .txt file.")]
 TextColumn = Annotated[str | None, Option(help="The column of texts, if its name is not like 'text' or 'review'.")]
 Aspects = Annotated[list[str] | None, Option("--aspect", "-a", help="Judge this term, and find none. Repeatable.")]

@@ -1,4 +1,4 @@
 """The models that need no training."""
 
-READY_MODELS = ("base",)
-DEFAULT_MODEL = "base"
+READY_MODELS = ("small", "base")
+DEFAULT_MODEL = "small"

@@ -1,5 +1,7 @@
-"""Packing a LoRA run as a ready model: `python -m aspect_sentiment.ready.pack RUN_FOLDER ready/NAME`."""
+"""Packing a run as a ready model: `python -m aspect_sentiment.ready.pack RUN_FOLDER ready/NAME`."""
 
+import json
+import shutil
 import sys
 from pathlib import Path
 
@@ -10,14 +12,32 @@ from transformers import AutoConfig
 from .adapter import ADAPTER_WEIGHTS
 
 
-def pack(run: Path, target: Path, revision: str | None) -> None:
-    """Write the run's adapter and heads in float16, and its config with the encoder pinned to `revision`."""
+def _copy_in_float16(name: str, run: Path, target: Path) -> None:
+    save_file({key: weight.half() for key, weight in load_file(run / name).items()}, target / name, {"format": "pt"})
+
+
+def pack_adapter(run: Path, target: Path, revision: str | None) -> None:
+    """Write a LoRA run's adapter and heads, and its config with the encoder pinned to `revision`."""
     config = AutoConfig.from_pretrained(run)
     config.provenance["base_revision"] = revision
     config.save_pretrained(target)
-    save_file({name: w.half() for name, w in load_file(run / ADAPTER_WEIGHTS).items()}, target / ADAPTER_WEIGHTS)
+    _copy_in_float16(ADAPTER_WEIGHTS, run, target)
+
+
+def pack_whole(run: Path, target: Path) -> None:
+    """Write a run's weights, tokenizer and config. The package has the code, so the config points to no copy of it."""
+    target.mkdir(parents=True, exist_ok=True)
+    config = json.loads((run / "config.json").read_bytes())
+    del config["auto_map"], config["custom_pipelines"]
+    (target / "config.json").write_text(json.dumps(config, indent=2) + "\n", encoding="utf-8")
+    for path in run.glob("tokenizer*.json"):
+        shutil.copyfile(path, target / path.name)
+    _copy_in_float16("model.safetensors", run, target)
 
 
 if __name__ == "__main__":
     run, target = map(Path, sys.argv[1:])
-    pack(run, target, model_info(AutoConfig.from_pretrained(run).provenance["base_model"]).sha)
+    if (run / ADAPTER_WEIGHTS).is_file():
+        pack_adapter(run, target, model_info(AutoConfig.from_pretrained(run).provenance["base_model"]).sha)
+    else:
+        pack_whole(run, target)

@@ -22,12 +22,13 @@ HERE = Path(__file__).parent
 def ready_model(name: str = DEFAULT_MODEL) -> str:
     """The folder of a model that needs no training, for `pipeline` or `AutoModel`.
 
-    The first use of `base` downloads an encoder of 500 MB from the Hub, and merges the package's adapter into a cached
-    checkpoint. Later uses need no network.
+    `small` is inside the package. The first use of `base` downloads an encoder of 500 MB from the Hub, and merges the
+    package's adapter into a cached checkpoint. Later uses need no network.
     """
     if name not in READY_MODELS:
         raise ValueError(f"There is no ready model named {name!r}. Choose from: {', '.join(READY_MODELS)}.")
-    return str(merged_checkpoint(HERE / name))
+    folder = HERE / name
+    return str(merged_checkpoint(folder) if (folder / ADAPTER_WEIGHTS).is_file() else folder)
 
 
 def merged_checkpoint(adapter: Path) -> Path:

@@ -10,19 +10,11 @@ from .ready.resolve import ready_model
 from .remote_entry import AcltForAspectSentiment, AspectSentimentPipeline, RilgnetForAspectSentiment
 from .runtime.onnx_encoder import OnnxEncoder
 
-
-class _DefaultModel(dict[str, Any]):
-    """Prepares the ready model only when `pipeline` is called without one."""
-
-    def __getitem__(self, key: str) -> tuple[str, None]:
-        return ready_model(), None
-
-
 _MODEL_CLASSES: tuple[Any, ...] = (AcltForAspectSentiment, RilgnetForAspectSentiment, OnnxEncoder)
 for model_class in _MODEL_CLASSES:
     AutoConfig.register(model_class.config_class.model_type, model_class.config_class, exist_ok=True)
     AutoModel.register(model_class.config_class, model_class, exist_ok=True)
 
 PIPELINE_REGISTRY.register_pipeline(
-    TASK, AspectSentimentPipeline, pt_model=AutoModel, default=_DefaultModel(model=None), type="text"
+    TASK, AspectSentimentPipeline, pt_model=AutoModel, default={"model": (ready_model(), None)}, type="text"
 )

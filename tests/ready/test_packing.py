@@ -1,15 +1,17 @@
 import json
+from pathlib import Path
 
 import pytest
 import torch
 from safetensors.torch import load_file
+from transformers import pipeline
 
 from aspect_sentiment import ready_model
 from aspect_sentiment.ready import resolve
-from aspect_sentiment.ready.pack import pack
+from aspect_sentiment.ready.pack import pack_adapter, pack_whole
 from aspect_sentiment.training.run import main
 from support.checks import write_jsonl
-from support.tiny import reviews
+from support.tiny import SENTENCE, reviews
 
 
 def test_a_packed_adapter_merges_once_into_the_trained_model(backbone, tmp_path, monkeypatch):
@@ -19,7 +21,7 @@ def test_a_packed_adapter_merges_once_into_the_trained_model(backbone, tmp_path,
     config = json.loads((run / "config.json").read_text())
     config["provenance"]["base_model"] = backbone("roberta")  # a Hub id would be there already
     (run / "config.json").write_text(json.dumps(config))
-    pack(run, tmp_path / "packed", None)
+    pack_adapter(run, tmp_path / "packed", None)
 
     (tmp_path / "cache").mkdir()
     monkeypatch.setattr(resolve, "cached_assets_path", lambda *_: tmp_path / "cache")
@@ -27,6 +29,15 @@ def test_a_packed_adapter_merges_once_into_the_trained_model(backbone, tmp_path,
     torch.testing.assert_close(*(load_file(f / "model.safetensors") for f in (merged, run)), atol=5e-4, rtol=0)
     monkeypatch.setattr(resolve, "merge_adapter", None)
     assert [resolve.merged_checkpoint(tmp_path / "packed")] == list((tmp_path / "cache").iterdir())
+
+
+def test_a_model_packed_whole_is_stored_in_float16_and_computes_in_float32(trained, trained_pipe, tmp_path):
+    pack_whole(Path(trained), tmp_path)
+    assert {weight.dtype for weight in load_file(tmp_path / "model.safetensors").values()} == {torch.float16}
+    pipe = pipeline("aspect-sentiment", model=str(tmp_path), trust_remote_code=True)  # there is none to look for
+    assert pipe.model.dtype == torch.float32
+    expected = [result | {"score": pytest.approx(result["score"], abs=0.01)} for result in trained_pipe(SENTENCE)]
+    assert pipe(SENTENCE) == expected != []
 
 
 def test_an_unknown_name_lists_the_ready_models():

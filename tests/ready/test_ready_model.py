@@ -1,24 +1,36 @@
-"""The default model on the kinds of input that trip up other tools."""
+"""The ready models on the kinds of input that trip up other tools."""
+
+import socket
 
 import pytest
+import torch
 from transformers import pipeline
 
+from aspect_sentiment import ready_model
 from aspect_sentiment.ready.resolve import HERE
 from support.tiny import SENTENCE
 
 FILLER = "We drove there on a Saturday after visiting my aunt. It had been raining since the early morning. "
 
 
-@pytest.fixture(scope="module")
-def pipe():
-    return pipeline("aspect-sentiment")
+@pytest.fixture(scope="module", params=["small", pytest.param("base", marks=pytest.mark.download)])
+def pipe(request):
+    return pipeline("aspect-sentiment", model=ready_model(request.param))
 
 
-def test_the_adapter_keeps_to_its_size():
-    assert 0 < sum(path.stat().st_size for path in (HERE / "base").iterdir()) <= 15_000_000
+@pytest.mark.parametrize(("name", "megabytes"), [("small", 50), ("base", 15)])
+def test_each_keeps_to_its_size(name, megabytes):
+    assert 0 < sum(path.stat().st_size for path in (HERE / name).iterdir()) < megabytes * 1_000_000
 
 
-@pytest.mark.download
+def test_the_default_needs_no_network_and_computes_in_float32(monkeypatch):
+    attempts = []
+    monkeypatch.setattr(socket, "getaddrinfo", lambda *address, **_: attempts.append(address))
+    pipe = pipeline("aspect-sentiment", device="cpu")
+    assert [result["label"] for result in pipe(SENTENCE)] == ["positive", "negative"]
+    assert (pipe.model.config.provenance["name"], pipe.model.dtype, attempts) == ("small", torch.float32, [])
+
+
 @pytest.mark.parametrize(
     ("text", "expected"),
     [

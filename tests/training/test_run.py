@@ -131,3 +131,18 @@ def test_a_mix_trains_on_no_held_out_text(monkeypatch):
         return sorted((row["text"][a["start"] : a["end"]], a["label"]) for row in records for a in row["aspects"])
 
     assert len(joined) < 0.6 * len(plain) and terms(joined) == terms(plain)
+
+
+@pytest.mark.parametrize(
+    ("flags", "launched", "expected"), [([], True, [3]), ([], False, []), (["--cpu_threads", 2], True, [2])]
+)
+def test_a_lone_launched_process_takes_every_core(train, monkeypatch, flags, launched, expected):
+    asked = []
+    monkeypatch.setattr(torch, "set_num_threads", asked.append)
+    monkeypatch.setattr("psutil.cpu_count", lambda logical: 3)
+    monkeypatch.setattr("os.sched_getaffinity", lambda _: range(6), raising=False)
+    monkeypatch.setenv("ACCELERATE_MIXED_PRECISION", "no")
+    if not launched:
+        monkeypatch.delenv("ACCELERATE_MIXED_PRECISION")
+    train("cores", *flags)
+    assert asked == expected

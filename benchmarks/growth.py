@@ -1,6 +1,6 @@
 """How time and peak memory grow with the texts, their length and their aspects. Run it on an idle Linux machine.
 
-python benchmarks/growth.py --model runs/aclt [--stream 100000] [--limits]
+python benchmarks/growth.py [--model small] [--stream 100000] [--limits]
 """
 
 import argparse
@@ -33,7 +33,7 @@ def with_aspects(sentences: int, aspects: int) -> dict[str, Any]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--model", required=True)
+    parser.add_argument("--model", default="small")
     parser.add_argument("--stream", type=int, default=2000, help="the number of reviews to stream")
     parser.add_argument("--limits", action="store_true", help="also read one text at the stated limits")
     args = parser.parse_args()

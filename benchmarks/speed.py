@@ -1,6 +1,6 @@
 """Aspects a second on the Rest14 test set, beside the stock sentence-pair pipeline. Run it on an idle machine.
 
-    python benchmarks/speed.py --model runs/aclt [--baseline google-bert/bert-base-uncased] [--onnx]
+    python benchmarks/speed.py [--model small] [--baseline google-bert/bert-base-uncased] [--onnx]
 
 Times include tokenising and post-processing. The contestants take turns, and each one's best round counts.
 """
@@ -47,6 +47,19 @@ def runner(pipe: Any, inputs: Any) -> Callable[[], Any]:
     return run
 
 
+def without_onednn(job: Callable[[], Any]) -> Callable[[], Any]:
+    """The job on the matrix library that the stock pipeline uses."""
+
+    def run() -> Any:
+        torch.backends.mkldnn.enabled = False
+        try:
+            return job()
+        finally:
+            torch.backends.mkldnn.enabled = True
+
+    return run
+
+
 def labels_of(results: list[list[dict[str, Any]]]) -> list[str]:
     return [result["label"] for text in results for result in text]
 
@@ -63,10 +76,11 @@ def report_batch_dependence(pipe: Any, records: list[dict[str, Any]]) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--model", required=True)
+    parser.add_argument("--model", default="small")
     parser.add_argument("--baseline", action="append", default=[], help="an encoder for the stock pipeline")
     parser.add_argument("--onnx", action="store_true", help="also time the float32 and int8 exports")
     parser.add_argument("--no-guidance", action="store_true", help="also time a RILGNet without its guidance")
+    parser.add_argument("--no-onednn", action="store_true", help="also time PyTorch's default matrix products")
     parser.add_argument("--raw", action="store_true", help="also time raw text, and one sentence alone")
     parser.add_argument("--texts", type=int, help="use only the first so many texts")
     parser.add_argument("--rounds", type=int, default=3)
@@ -89,6 +103,9 @@ def main() -> None:
             pipes[f"ONNX {name}"] = AspectSentimentPipeline(load_model(f"{scratch}/{name}"))
 
     jobs = {name: runner(pipe, records) for name, pipe in pipes.items()}
+    if args.no_onednn:
+        jobs["without oneDNN"] = without_onednn(jobs["pipeline"])
+    ours = set(jobs)
     jobs |= {f"stock {encoder}": baseline(encoder, records, dtype) for encoder in args.baseline}
     best, outputs = dict.fromkeys(jobs, float("inf")), {}
     for _ in range(args.rounds):
@@ -100,9 +117,9 @@ def main() -> None:
     print(f"{len(records)} texts, {len(gold)} aspects, {torch.get_num_threads()} threads, {pipes['pipeline'].device}")
     for name, taken in best.items():
         line = f"{name}: {len(gold) / taken:.1f} aspects/s, {1000 * taken / len(records):.1f} ms a text"
-        if name in pipes:
+        if name in ours:
             hits = statistics.mean(a == b for a, b in zip(labels_of(outputs[name]), gold, strict=True))
-            ratios = [f"{best[other] / taken:.2f}x {other}" for other in best if other not in pipes]
+            ratios = [f"{best[other] / taken:.2f}x {other}" for other in best if other not in ours]
             line = ", ".join([line, f"accuracy {100 * hits:.2f}", *ratios])
         print(line)
     for name, pipe in pipes.items() if args.raw else ():

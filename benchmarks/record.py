@@ -1,0 +1,69 @@
+"""Keep the metrics and the card of a finished run, and rebuild the tables of docs/results.md.
+
+    python benchmarks/record.py runs/NAME [--test CORPUS ...] [--explanations CORPUS ... [--trees-only]]
+
+The model may also be a ready one. A run replaces an earlier one with the same recipe and seed.
+"""
+
+import argparse
+import json
+import shutil
+from pathlib import Path
+from typing import Any
+
+from tables import RESULTS, ROOT, update_page
+
+from aspect_sentiment.app.evaluating import read_gold
+from aspect_sentiment.ready.resolve import load_model
+from aspect_sentiment.training.analyses import analyse, load_opinions
+from aspect_sentiment.training.evaluation import label_keys, predict_records, score_outcomes
+
+CARD_SEED = 42
+KEPT = {
+    "aspects", "accuracy", "macro_f1", "multi_accuracy", "multi_macro_f1", "group_accuracy", "span_f1", "end_to_end_f1",
+    "calibration_error",
+}  # fmt: skip
+
+
+def kept(metrics: dict[str, float]) -> dict[str, float]:
+    return {name: round(value, 6) for name, value in metrics.items() if name in KEPT}
+
+
+def measure(model: Any, folder: Path, args: argparse.Namespace) -> dict[str, Any]:
+    facts = model.config.provenance
+    run = {name: facts["settings"].get(name) for name in ("hardware", "bf16", "epochs")}
+    if (folder / "all_results.json").is_file():
+        run["minutes"] = round(json.loads((folder / "all_results.json").read_bytes())["total_runtime"] / 60, 1)
+    scores = {r["dataset"] if r["split"] == "test" else r["split"]: kept(r["metrics"]) for r in facts["results"]}
+    for corpus in args.test:
+        outcomes = predict_records(model, read_gold(corpus, "test", None))
+        scores[corpus] = kept(score_outcomes(outcomes, label_keys(model.config)))
+    for corpus in args.explanations:
+        found = analyse(model, load_opinions(corpus, "test"), evidence=not args.trees_only)
+        scores[f"{corpus} explanations"] = {name: round(value, 6) for name, value in found.items()}
+    return run | {"scores": scores}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("model")
+    parser.add_argument("--test", nargs="+", default=[], help="also score these test sets")
+    parser.add_argument("--explanations", nargs="+", default=[], help="also score evidence words and trees on these")
+    parser.add_argument("--trees-only", action="store_true", help="leave out the evidence words, which are slow")
+    args = parser.parse_args()
+    model, folder = load_model(args.model), Path(args.model)
+    recipe, seed = model.config.provenance["name"], model.config.provenance["settings"]["seed"]
+    if not (ROOT / "recipes" / f"{recipe}.yaml").is_file():
+        parser.error(f"There is no recipe named {recipe}. A run's folder has to bear its recipe's name.")
+
+    target = RESULTS / recipe / f"seed-{seed}.json"
+    run = measure(model, folder, args)
+    target.parent.mkdir(parents=True, exist_ok=True)
+    target.write_text(json.dumps(run, indent=2) + "\n", encoding="utf-8")
+    if seed == CARD_SEED and (folder / "README.md").is_file():
+        shutil.copyfile(folder / "README.md", ROOT / "model_cards" / f"{recipe}.md")
+    update_page()
+
+
+if __name__ == "__main__":
+    main()

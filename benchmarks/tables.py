@@ -1,0 +1,143 @@
+"""Rebuild the tables of docs/results.md from the metrics in benchmarks/results: `python benchmarks/tables.py`."""
+
+import json
+import re
+import statistics
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+ROOT = Path(__file__).resolve().parent.parent
+RESULTS = ROOT / "benchmarks" / "results"
+PAGE = ROOT / "docs" / "results.md"
+Rows = Iterator[list[str]]
+
+# Accuracy / macro-F1, from the papers.
+ACLT_PAPER = {
+    "lap14": "79.68 / 75.83",
+    "rest14": "85.71 / 78.44",
+    "rest15": "84.44 / 72.08",
+    "rest16": "92.15 / 78.64",
+    "twitter": "75.48 / 74.51",
+}
+RILGNET_PAPER = {"lap14": ("83.70 / 80.13", "81.27 / 78.72"), "rest14": ("88.13 / 82.66", "88.02 / 82.61")}
+ABLATIONS = (
+    "plain", "aclt-shared", "aclt-pair", "aclt-no-refinement", "aclt-no-tree", "aclt-fixed-root", "aclt-gcn",
+    "aclt-pruned", "rilgnet", "rilgnet-5-rounds", "rilgnet-1-round", "rilgnet-no-guidance", "rilgnet-printed-attention",
+)  # fmt: skip
+BOTH, MULTI = ("accuracy", "macro_f1"), ("multi_accuracy", "multi_macro_f1")
+
+
+class Runs:
+    """The saved runs of one recipe, as table cells."""
+
+    def __init__(self, recipe: str) -> None:
+        self.recipe = recipe
+        paths = sorted((RESULTS / recipe).glob("seed-*.json"))
+        self.by_seed: dict[str, Any] = {p.stem.removeprefix("seed-"): json.loads(p.read_bytes()) for p in paths}
+
+    @property
+    def link(self) -> str:
+        return f"[`{self.recipe}`](../model_cards/{self.recipe}.md)" if self.by_seed else f"`{self.recipe}`"
+
+    def cell(self, data: str, *metrics: str, scale: float = 100) -> str:
+        """Each metric's mean over the seeds, with its standard deviation if there are several."""
+        parts = []
+        for metric in metrics:
+            scores = [run["scores"].get(data, {}) for run in self.by_seed.values()]
+            if values := [scale * found[metric] for found in scores if metric in found]:
+                spread = f" ± {statistics.stdev(values):.2f}" if len(values) > 1 else ""
+                parts.append(f"{statistics.mean(values):.2f}{spread}")
+        return " / ".join(parts)
+
+    def effort(self) -> list[str]:
+        """The seeds, and the epochs and minutes of one run."""
+        if not (runs := self.by_seed.values()):
+            return ["not run", "", ""]
+        epochs, minutes = (statistics.mean(run[name] for run in runs) for name in ("epochs", "minutes"))
+        return [", ".join(self.by_seed), f"{epochs:.2g}", f"{minutes:.0f}"]
+
+
+EFFORT = ["Seeds", "Epochs", "Minutes"]
+
+
+def ready() -> Rows:
+    yield ["Test set", "Measure", "`small`", "`base`"]
+    measures = [(name, "Accuracy / macro-F1", BOTH) for name in ("rest14", "lap14", "rest16", "mams", "news", "dmaste")]
+    measures += [("arts-rest", "Accuracy / groups wholly right", ("accuracy", "group_accuracy"))]
+    measures += [(name, "Span F1 / end-to-end F1", ("span_f1", "end_to_end_f1")) for name in ("rest14", "lap14")]
+    measures += [(name, "Calibration error", ("calibration_error",)) for name in ("rest14", "lap14")]
+    for name, title, metrics in measures:
+        yield [f"`{name}`", title, *(Runs(model).cell(name, *metrics) for model in ("small", "base"))]
+
+
+def aclt() -> Rows:
+    yield ["Recipe", "Paper", "Ours", *EFFORT]
+    for name, published in ACLT_PAPER.items():
+        runs = Runs(f"paper-aclt-{name}")
+        yield [runs.link, published, runs.cell(f"aclt-{name}", *BOTH), *runs.effort()]
+
+
+def rilgnet() -> Rows:
+    yield ["Recipe", "Paper", "Ours", "Paper, multi-aspect", "Ours, multi-aspect", *EFFORT]
+    for name, (whole, multi) in RILGNET_PAPER.items():
+        runs = Runs(f"paper-rilgnet-{name}")
+        yield [runs.link, whole, runs.cell(name, *BOTH), multi, runs.cell(name, *MULTI), *runs.effort()]
+
+
+def pooled() -> Rows:
+    yield ["Recipe", "Test set", "Best published", "Ours", *EFFORT]
+    runs = Runs("pooled-roberta")
+    for name, (published, _) in RILGNET_PAPER.items():
+        yield [runs.link, f"`{name}`", published, runs.cell(name, *BOTH), *runs.effort()]
+
+
+def ablations() -> Rows:
+    yield ["Recipe", "Validation accuracy", "Test accuracy", "Test macro-F1", *EFFORT]
+    for runs in (Runs(f"ablation-{name}") for name in ABLATIONS):
+        yield [runs.link, runs.cell("validation", "accuracy"), *(runs.cell("lap14", m) for m in BOTH), *runs.effort()]
+
+
+def evidence() -> Rows:
+    yield ["Test set", "The top evidence word of `small`", "The word next to the aspect, on a random side"]
+    for name in ("rest14", "lap14"):
+        shares = ("top_evidence_is_opinion", "nearest_word_is_opinion")
+        yield [f"`{name}`", *(Runs("small").cell(f"{name} explanations", share) for share in shares)]
+
+
+def trees() -> Rows:
+    yield ["Recipe", "Test set", "The root is in the aspect", "Hops from aspect to opinion word"]
+    for runs in (Runs(folder.name) for folder in sorted(RESULTS.iterdir())):
+        for name in ("rest14", "lap14"):
+            if rooted := runs.cell(data := f"{name} explanations", "root_in_aspect"):
+                yield [runs.link, f"`{name}`", rooted, runs.cell(data, "hops_to_opinion", scale=1)]
+
+
+def spanish() -> Rows:
+    yield ["Recipe", "Accuracy / macro-F1", "Span F1 / end-to-end F1", *EFFORT]
+    runs = Runs("spanish")
+    yield [runs.link, runs.cell("rest16-es", *BOTH), runs.cell("rest16-es", "span_f1", "end_to_end_f1"), *runs.effort()]
+
+
+TABLES: dict[str, Callable[[], Rows]] = {
+    table.__name__: table for table in (ready, aclt, rilgnet, pooled, ablations, evidence, trees, spanish)
+}
+
+
+def markdown(rows: Iterable[list[str]]) -> str:
+    head, *body = (f"| {' | '.join(row)} |\n" for row in rows)
+    return head + "|---" * (head.count("|") - 1) + "|\n" + "".join(body)
+
+
+def with_tables(page: str) -> str:
+    """The page with a fresh table under each `<!-- table: NAME -->`."""
+    marked = re.compile(r"^(<!-- table: (\w+) -->\n)(?:\|.*\n)*", re.MULTILINE)
+    return marked.sub(lambda match: match[1] + markdown(TABLES[match[2]]()), page)
+
+
+def update_page() -> None:
+    PAGE.write_text(with_tables(PAGE.read_text(encoding="utf-8")), encoding="utf-8")
+
+
+if __name__ == "__main__":
+    update_page()

@@ -1,0 +1,26 @@
+import json
+import runpy
+from pathlib import Path
+
+ROOT = Path(__file__).parents[2]
+tables = runpy.run_path(str(ROOT / "benchmarks/tables.py"))
+
+
+def test_the_results_page_shows_the_saved_metrics():
+    page = tables["PAGE"].read_text(encoding="utf-8")
+    assert all(f"<!-- table: {name} -->" in page for name in tables["TABLES"])
+    assert tables["with_tables"](page) == page
+
+
+def test_every_result_has_its_recipe_and_card():
+    names = {folder.name for folder in tables["RESULTS"].iterdir()}
+    assert names <= {path.stem for path in (ROOT / "recipes").glob("*.yaml")}
+    assert names == {path.stem for path in (ROOT / "model_cards").glob("*.md")} - {"template"}
+
+
+def test_a_cell_gives_the_mean_and_spread_of_the_seeds(tmp_path, monkeypatch):
+    monkeypatch.setitem(tables["Runs"].__init__.__globals__, "RESULTS", tmp_path)
+    (tmp_path / "mine").mkdir()
+    for seed, accuracy in enumerate((0.7, 0.8, 0.9)):
+        (tmp_path / f"mine/seed-{seed}.json").write_text(json.dumps({"scores": {"lap14": {"accuracy": accuracy}}}))
+    assert tables["Runs"]("mine").cell("lap14", "accuracy", "macro_f1") == "80.00 ± 10.00"

@@ -34,7 +34,9 @@ def coloured(text: str, predictions: Iterable[Prediction]) -> Text:
         details = [f"{label} {score:.0%}" for label, score in prediction.get("scores", {}).items()]
         view.append(f" ({printable(', '.join(details)) or format(prediction['score'], '.0%')})", "dim")
         if evidence := prediction.get("evidence"):
-            view.append(printable(f" because of: {', '.join(word['word'] for word in evidence[:3])}"), "italic")
+            # The lesser words are mostly noise, and a bare list would pass them off as reasons.
+            words = [word["word"] for word in evidence[:3] if word["weight"] >= evidence[0]["weight"] / 2]
+            view.append(printable(f" because of: {', '.join(words)}"), "italic")
     return view
 
 

@@ -29,6 +29,9 @@ class _OneDnnProducts(TorchFunctionMode):
             bias, inputs, weight = args[0], args[1], args[2].T
         else:
             return func(*args, **kwargs or {})
+        # A weight with gaps between its rows gets oneDNN's reference kernel, which is hundreds of times slower.
+        if not weight.T.is_contiguous():
+            weight = weight.contiguous()
         return torch.ops.mkldnn._linear_pointwise(inputs, weight, bias, "none", [], "")
 
 

@@ -42,3 +42,13 @@ def test_training_other_precisions_and_the_switch_keep_the_stock_products(monkey
         assert not run(torch.nn.Linear(6, 4).double(), inputs.double())[1]
         monkeypatch.setattr(torch.backends.mkldnn, "enabled", False)
         assert not run(layer, inputs)[1]
+
+
+def test_onednn_never_gets_a_weight_with_gaps_between_its_rows(monkeypatch):
+    product, seen = torch.ops.mkldnn._linear_pointwise, []
+    monkeypatch.setattr(torch.ops.mkldnn, "_linear_pointwise", lambda *args: seen.append(args[1]) or product(*args))
+    inputs, weight = torch.randn(5, 6), torch.randn(4, 3, 6)[:, -1]
+    with torch.no_grad(), fast_products(CPU):
+        output = torch.nn.functional.linear(inputs, weight, None)
+    torch.testing.assert_close(output, inputs @ weight.T)
+    assert [found.is_contiguous() for found in seen] == [True]

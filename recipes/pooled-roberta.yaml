@@ -4,6 +4,9 @@ dataset: [rest14, lap14]
 encoder: FacebookAI/roberta-base
 edge_size: 128
 tagger: false
-learning_rate: 3.0e-5
-validation_size: 0.05
+lora_rank: 8
+learning_rate: 6.0e-4
 num_train_epochs: 5
+# So few held-out texts cannot tell the epochs apart, so the run ends with the last one.
+validation_size: 0.05
+load_best_model_at_end: false

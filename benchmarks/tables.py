@@ -51,11 +51,11 @@ class Runs:
         return " / ".join(parts)
 
     def effort(self) -> list[str]:
-        """The seeds, and the epochs and minutes of one run."""
-        if not (runs := self.by_seed.values()):
+        """The seeds, and the epochs and minutes of the first, because the others may have had other hardware."""
+        if not self.by_seed:
             return ["not run", "", ""]
-        epochs, minutes = (statistics.mean(run[name] for run in runs) for name in ("epochs", "minutes"))
-        return [", ".join(self.by_seed), f"{epochs:.2g}", f"{minutes:.0f}"]
+        first = next(iter(self.by_seed.values()))
+        return [", ".join(self.by_seed), f"{first['epochs']:.2g}", f"{first['minutes']:.0f}"]
 
 
 EFFORT = ["Seeds", "Epochs", "Minutes"]

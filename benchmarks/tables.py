@@ -87,9 +87,9 @@ def rilgnet() -> Rows:
 
 def pooled() -> Rows:
     yield ["Recipe", "Test set", "Best published", "Ours", *EFFORT]
-    for runs in (Runs("pooled-roberta"), Runs("pooled-rilgnet")):
-        for name, (published, _) in RILGNET_PAPER.items():
-            yield [runs.link, f"`{name}`", published, runs.cell(name, *BOTH), *runs.effort()]
+    runs = Runs("pooled-roberta")
+    for name, (published, _) in RILGNET_PAPER.items():
+        yield [runs.link, f"`{name}`", published, runs.cell(name, *BOTH), *runs.effort()]
 
 
 def ablations() -> Rows:

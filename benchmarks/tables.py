@@ -86,10 +86,11 @@ def rilgnet() -> Rows:
 
 
 def pooled() -> Rows:
-    yield ["Recipe", "Test set", "Best published", "Ours", *EFFORT]
-    runs = Runs("pooled-roberta")
-    for name, (published, _) in RILGNET_PAPER.items():
-        yield [runs.link, f"`{name}`", published, runs.cell(name, *BOTH), *runs.effort()]
+    yield ["Recipe", "Validation accuracy", "`lap14`", "`rest14`", *EFFORT]
+    yield ["Best published", "", *(whole for whole, _ in RILGNET_PAPER.values()), "", "", ""]
+    for runs in (Runs(folder.name) for folder in sorted(RESULTS.glob("pooled-*"))):
+        tests = (runs.cell(name, *BOTH) for name in RILGNET_PAPER)
+        yield [runs.link, runs.cell("validation", "accuracy"), *tests, *runs.effort()]
 
 
 def ablations() -> Rows:

@@ -8,4 +8,4 @@ max_length: 96
 freeze_embeddings: false
 learning_rate: 5.0e-5
 per_device_train_batch_size: 32
-num_train_epochs: 2
+num_train_epochs: 3

@@ -1,4 +1,4 @@
-# As pooled-plain, with adapters of twice the rank and more epochs.
+# As pooled-plain, with adapters of twice the rank, a lower learning rate and more epochs.
 output_dir: runs/pooled-plain-long
 dataset: [rest14, lap14]
 encoder: FacebookAI/roberta-base

@@ -1,4 +1,5 @@
 # As pooled-plain, with RILGNet's word attention and one round of aspect correlation, which needs no generator.
+# These layers learn at a lower rate than pooled-plain's classifier.
 output_dir: runs/pooled-rilgnet
 dataset: [rest14, lap14]
 encoder: FacebookAI/roberta-base

@@ -1,7 +1,7 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
-FOLDERS := src configuration processing hub modeling pipelines corpora ready ready/small training runtime app app/assets recipes
+FOLDERS := $(shell find src configuration processing hub modeling pipelines recipes -type d ! -name __pycache__ ! -name '*.egg-info')
 
 .PHONY: install demo test lint ready-models
 
@@ -25,13 +25,14 @@ lint: install
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy -p aspect_sentiment
+	$(BIN)/mypy src/aspect_sentiment_launcher.py
 	$(BIN)/lint-imports
 
 ready-models: install
 	$(BIN)/accelerate launch train.py recipes/base.yaml --resume_from_checkpoint true
-	$(BIN)/python -m aspect_sentiment.ready.pack runs/base ready/base
+	$(BIN)/python -m aspect_sentiment.ready.pack runs/base src/aspect_sentiment/ready/base
 	cp runs/base/README.md model_cards/base.md
 	$(BIN)/accelerate launch train.py recipes/small-broad.yaml --resume_from_checkpoint true
 	$(BIN)/accelerate launch train.py recipes/small.yaml --resume_from_checkpoint true
-	$(BIN)/python -m aspect_sentiment.ready.pack runs/small ready/small
+	$(BIN)/python -m aspect_sentiment.ready.pack runs/small src/aspect_sentiment/ready/small
 	cp runs/small/README.md model_cards/small.md

@@ -1,32 +1,30 @@
-"""Each top-level folder is installed under the one import name, `aspect_sentiment`."""
+"""`src/aspect_sentiment` is the package. The top-level folders in `MAPPED` are installed inside it."""
 
 import re
 from pathlib import Path
 
-from setuptools import setup
+from setuptools import find_packages, setup
 
 HERE = Path(__file__).parent
-FOLDERS = [
-    "configuration", "processing", "hub", "modeling", "pipelines", "corpora", "ready", "training", "runtime", "app",
-    "recipes", "model_cards",
-]  # fmt: skip
-PACKAGES = {"aspect_sentiment": "src"} | {f"aspect_sentiment.{folder}": folder for folder in FOLDERS}
+MAPPED = ["configuration", "processing", "hub", "modeling", "pipelines", "recipes", "model_cards"]
+PACKAGES = {f"aspect_sentiment.{folder}": folder for folder in MAPPED}
 ONNX = ["onnx>=1.24", "onnxruntime>=1.32", "onnxscript>=0.7.2"]
 DEMO = ["gradio>=6.34"]
 
 setup(
     name="aspect-sentiment",
-    version=re.findall(r'__version__ = "(.+)"', (HERE / "src/__init__.py").read_text(encoding="utf-8"))[0],
+    version=re.findall(r'__version__ = "(.+)"', (HERE / "src/aspect_sentiment/__init__.py").read_text("utf-8"))[0],
     description="Aspect-based sentiment analysis with Hugging Face: ACLT, RILGNet and ready models",
     long_description=(HERE / "README.md").read_text(encoding="utf-8"),
     long_description_content_type="text/markdown",
     license="Apache-2.0",
     python_requires=">=3.11",
-    packages=list(PACKAGES),
-    package_dir=PACKAGES,
+    packages=[*find_packages("src"), *PACKAGES],
+    py_modules=["aspect_sentiment_launcher"],
+    package_dir={"": "src"} | PACKAGES,
     package_data={
         "aspect_sentiment": ["py.typed"],
-        "aspect_sentiment.app": ["assets/*"],
+        "aspect_sentiment.report": ["assets/*"],
         "aspect_sentiment.corpora": ["sources.json"],
         "aspect_sentiment.model_cards": ["template.md"],
         "aspect_sentiment.ready": ["base/*", "small/*"],
@@ -60,5 +58,5 @@ setup(
         "demo": DEMO,
         "dev": [*ONNX, *DEMO, "build", "hypothesis", "import-linter", "mypy", "playwright", "pytest", "ruff"],
     },
-    entry_points={"console_scripts": ["aspect-sentiment = aspect_sentiment.app.cli:main"]},
+    entry_points={"console_scripts": ["aspect-sentiment = aspect_sentiment_launcher:main"]},
 )

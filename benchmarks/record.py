@@ -1,4 +1,4 @@
-"""Keep the metrics and the card of a finished run, and rebuild the tables of docs/results.md.
+"""Keep the metrics of a finished run, and the card of a paper's model, and rebuild the tables of docs/results.md.
 
     python benchmarks/record.py runs/NAME [--test CORPUS ...] [--explanations CORPUS ... [--trees-only]]
 
@@ -13,10 +13,11 @@ from typing import Any
 
 from tables import RESULTS, ROOT, update_page
 
-from aspect_sentiment.app.evaluating import read_gold
+from aspect_sentiment.corpora.loading import read_gold
+from aspect_sentiment.evaluation.explanations import analyse, load_opinions
+from aspect_sentiment.evaluation.outcomes import label_keys, predict_records
+from aspect_sentiment.evaluation.scoring import score_outcomes
 from aspect_sentiment.ready.resolve import load_model
-from aspect_sentiment.training.analyses import analyse, load_opinions
-from aspect_sentiment.training.evaluation import label_keys, predict_records, score_outcomes
 
 CARD_SEED = 42
 KEPT = {
@@ -60,7 +61,7 @@ def main() -> None:
     run = measure(model, folder, args)
     target.parent.mkdir(parents=True, exist_ok=True)
     target.write_text(json.dumps(run, indent=2) + "\n", encoding="utf-8")
-    if seed == CARD_SEED and (folder / "README.md").is_file():
+    if recipe.startswith("paper-") and seed == CARD_SEED and (folder / "README.md").is_file():
         shutil.copyfile(folder / "README.md", ROOT / "model_cards" / f"{recipe}.md")
     update_page()
 

@@ -38,7 +38,8 @@ class Runs:
 
     @property
     def link(self) -> str:
-        return f"[`{self.recipe}`](../model_cards/{self.recipe}.md)" if self.by_seed else f"`{self.recipe}`"
+        card = f"model_cards/{self.recipe}.md"
+        return f"[`{self.recipe}`](../{card if (ROOT / card).is_file() else f'recipes/{self.recipe}.yaml'})"
 
     def cell(self, data: str, *metrics: str, scale: float = 100) -> str:
         """Each metric's mean over the seeds, with its standard deviation if there are several."""

@@ -2,34 +2,23 @@
 
 from typing import ClassVar
 
-from .configuration_base import AspectSentimentConfig
+from .configuration_base import AspectSentimentConfig, option
 
 
 class AcltConfig(AspectSentimentConfig):
-    """Settings of `AcltForAspectSentiment`, beside those of `AspectSentimentConfig`.
-
-    Args:
-        encoding: `"shared"` encodes a text once for all aspects. `"pair"`, the paper's, encodes it once for each.
-        tree_encoder: `"attention"` (equation 9), `"gcn"`, or `"none"` for no latent tree.
-        root_loss_weight: The paper's alpha (equation 12). 0 turns root refinement off.
-        fixed_root: Root every tree on the aspect's first token.
-        single_root: Allow only trees with exactly one root.
-        prune_order: Keep only the edges within this many hops of the aspect.
-        edge_size: Width of the projections that score edges (equation 1). `None`, the paper's, is the encoder's width.
-        gcn_layers: Depth of the GCN.
-    """
+    """Settings of `AcltForAspectSentiment`, beside those of `AspectSentimentConfig`."""
 
     model_type = "aclt"
     model_class_name: ClassVar[str] = "AcltForAspectSentiment"
 
-    encoding: str = "shared"
-    tree_encoder: str = "attention"
-    root_loss_weight: float = 0.1
-    fixed_root: bool = False
-    single_root: bool = False
-    prune_order: int | None = None
-    edge_size: int | None = None
-    gcn_layers: int = 2
+    encoding: str = option("shared", "`shared` encodes a text once for all aspects; `pair`, the paper's, for each.")
+    tree_encoder: str = option("attention", "`attention` (equation 9), `gcn`, or `none` for no latent tree.")
+    root_loss_weight: float = option(0.1, "The paper's alpha (equation 12). 0 turns root refinement off.")
+    fixed_root: bool = option(False, "Root every tree on the aspect's first token.")
+    single_root: bool = option(False, "Allow only trees with exactly one root.")
+    prune_order: int | None = option(None, "Keep only the edges within this many hops of the aspect.")
+    edge_size: int | None = option(None, "Width of the edge scorer (equation 1); in the paper, the encoder's.")
+    gcn_layers: int = option(2, "Depth of the GCN.")
 
     @property
     def one_aspect_per_row(self) -> bool:

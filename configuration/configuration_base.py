@@ -1,5 +1,6 @@
 """What the configs of both models share."""
 
+import dataclasses
 from collections.abc import Collection
 from typing import Any, ClassVar
 
@@ -17,34 +18,26 @@ def as_config(value: Any) -> Any:
     return AutoConfig.for_model(**value) if isinstance(value, dict) else value
 
 
-class AspectSentimentConfig(PreTrainedConfig):
-    """Settings common to `AcltConfig` and `RilgnetConfig`.
+def option(default: Any, help: str) -> Any:
+    """A dataclass field that is also a flag of `train.py`."""
+    return dataclasses.field(default=default, metadata={"help": help})
 
-    Args:
-        encoder_config: The backbone's config. Defaults to BERT base.
-        max_length: Tokens in one encoder input, special ones included. Longer texts are read in windows.
-        dropout: Dropout in the layers above the encoder.
-        tagger: Whether the model has the head that finds aspects.
-        tag_loss_weight: Weight of the tagger's loss, beside a weight of 1 for the sentiment loss.
-        tag_threshold: The probability from which the tagger takes a word for part of an aspect.
-        class_weights: A loss weight for each label, in the order of `id2label`.
-        temperature: Divides the logits before the pipeline's softmax. Training fits it on validation data.
-        provenance: How the model was trained and what it scored. The model card is rendered from it.
-        format_version: The version of the checkpoint format.
-    """
+
+class AspectSentimentConfig(PreTrainedConfig):
+    """Settings common to `AcltConfig` and `RilgnetConfig`."""
 
     sub_configs: ClassVar[dict[str, Any]] = {"encoder_config": AutoConfig}
     model_class_name: ClassVar[str] = ""
 
-    encoder_config: Any = None
-    max_length: int = 128
-    dropout: float = 0.1
-    tagger: bool = False
-    tag_loss_weight: float = 1.0
-    tag_threshold: float = 0.5
-    class_weights: list[float] | None = None
-    temperature: float = 1.0
-    provenance: dict[str, Any] | None = None
+    encoder_config: Any = None  # BERT base by default
+    max_length: int = option(128, "Tokens in one encoder input, special ones included. Longer texts take several.")
+    dropout: float = option(0.1, "Dropout in the layers above the encoder.")
+    tagger: bool = option(False, "The head that finds aspects. Training adds it if the data and the encoding allow.")
+    tag_loss_weight: float = option(1.0, "Weight of the tagger's loss, beside 1 for the sentiment loss.")
+    tag_threshold: float = 0.5  # the probability from which the tagger takes a word for part of an aspect
+    class_weights: list[float] | None = option(None, "A loss weight for each label, in the order of `id2label`.")
+    temperature: float = 1.0  # divides the logits before the pipeline's softmax; training fits it on validation data
+    provenance: dict[str, Any] | None = None  # how the model was trained and what it scored, for its card
     format_version: int = FORMAT_VERSION
 
     def __post_init__(self, **kwargs: Any) -> None:

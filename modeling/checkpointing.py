@@ -115,7 +115,7 @@ class AspectSentimentPreTrainedModel(PreTrainedModel):
         self.eval()
         try:
             batches = (self.processor(text, aspects=aspect).to(self.device) for text, aspect in WIDGET_EXAMPLES)
-            logits = torch.stack([self(**batch).logits[0, 0] for batch in batches])
+            logits = torch.stack([self(**batch, return_dict=True).logits[0, 0] for batch in batches])
         finally:
             self.train(training)
         return (logits.float() / self.config.temperature).softmax(dim=1).tolist()

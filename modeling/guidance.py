@@ -3,7 +3,8 @@
 import hashlib
 import inspect
 import random
-from collections import OrderedDict
+import threading
+from collections import Counter, OrderedDict
 from collections.abc import Iterable, Sequence
 from pathlib import Path, PurePosixPath
 from typing import Any
@@ -22,6 +23,7 @@ TOKENIZER_FOLDER = "generator_tokenizer"
 MAX_TERM_CHARACTERS = 48
 MAX_PROMPT_TOKENS = 128
 GENERATION_BATCH = 64
+_CACHE_LOCK = threading.Lock()  # not on the module, which has to survive copying and pickling
 
 
 def write_prompt(opinions: Iterable[tuple[str, str]]) -> str:
@@ -37,7 +39,7 @@ def guidance_gradient(joint: Tensor, generated_joint: Tensor) -> Tensor:
 class RilgnetSentenceWriter(nn.Module):
     """Writes a sentence for each prompt. The sentence depends on the prompt alone, so recent ones are remembered.
 
-    `hits` and `misses` count the prompts that were and were not in the cache.
+    `counts` has the cache's `hits` and `misses`. Threads and `DataParallel` replicas share both.
     """
 
     def __init__(self, config: RilgnetConfig, generator: Any = None) -> None:
@@ -50,7 +52,7 @@ class RilgnetSentenceWriter(nn.Module):
         self.all_tied_weights_keys = {f"generator.{copy}": f"generator.{source}" for copy, source in tied.items()}
         self.tokenizer: Any = None
         self.cache: OrderedDict[str, str] = OrderedDict()
-        self.hits = self.misses = 0
+        self.counts: Counter[str] = Counter()
 
     def train(self, mode: bool = True) -> "RilgnetSentenceWriter":
         return super().train(False)
@@ -64,26 +66,27 @@ class RilgnetSentenceWriter(nn.Module):
         self.tokenizer.save_pretrained(folder / TOKENIZER_FOLDER)
 
     def forward(self, prompts: Sequence[str]) -> list[str]:
-        sentences = {prompt: self.cache.pop(prompt) for prompt in prompts if prompt in self.cache}
-        new = sorted(
-            {prompt for prompt in prompts if prompt not in sentences}, key=lambda prompt: (len(prompt), prompt)
-        )
-        self.misses += len(new)
-        self.hits += len(prompts) - len(new)
+        with _CACHE_LOCK:
+            sentences = {prompt: self.cache[prompt] for prompt in prompts if prompt in self.cache}
+            new = sorted(set(prompts) - sentences.keys(), key=lambda prompt: (len(prompt), prompt))
+            self.counts.update(misses=len(new), hits=len(prompts) - len(new))
+        device = self.generator.get_input_embeddings().weight.device  # a replica lists no parameters to ask
         # Under autocast, rounding would make a sentence depend on its batch and differ between training and serving.
-        device = self.generator.device
         with torch.no_grad(), torch.autocast(device.type, enabled=False), fast_products(device):
             for index in range(0, len(new), GENERATION_BATCH):
                 batch = new[index : index + GENERATION_BATCH]
-                sentences.update(zip(batch, self._sample(batch), strict=True))
-        self.cache.update(sentences)
-        while len(self.cache) > self.config.prompt_cache_size:
-            self.cache.popitem(last=False)
+                sentences.update(zip(batch, self._sample(batch, device), strict=True))
+        with _CACHE_LOCK:
+            for prompt, sentence in sentences.items():
+                self.cache[prompt] = sentence
+                self.cache.move_to_end(prompt)
+            while len(self.cache) > self.config.prompt_cache_size:
+                self.cache.popitem(last=False)
         return [sentences[prompt] for prompt in prompts]
 
-    def _sample(self, prompts: list[str]) -> list[str]:
+    def _sample(self, prompts: list[str], device: torch.device) -> list[str]:
         """Top-k sampling with a random stream per prompt, which `generate` lacks. Finished rows leave the batch."""
-        device, steps, end = self.generator.device, self.config.max_generated_tokens, self.tokenizer.eos_token_id
+        steps, end = self.config.max_generated_tokens, self.tokenizer.eos_token_id
         room = min(MAX_PROMPT_TOKENS, self.generator.config.max_position_embeddings - steps)
         encoded = [ids[-room:] for ids in self.tokenizer(prompts, add_special_tokens=False).input_ids]
         inputs = pad([ids[::-1] for ids in encoded], end).flip(1).to(device)

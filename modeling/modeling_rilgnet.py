@@ -97,9 +97,8 @@ class RilgnetGuide:
         prompts = {}
         for row, (terms, labels) in enumerate(zip(self.terms, logits.argmax(dim=2).tolist(), strict=True)):
             opinions = [(term, names[label]) for term, label in zip(terms, labels, strict=False)]
-            prompts.update(
-                {(row, slot): write_prompt(opinions[slot : slot + size]) for slot in range(0, len(terms), size)}
-            )
+            for slot in range(0, len(terms), size):
+                prompts[row, slot] = write_prompt(opinions[slot : slot + size])
         if changed := {group: prompt for group, prompt in prompts.items() if prompt != self.prompts.get(group)}:
             self._read(list(changed), self.model.writer(list(changed.values())))
         self.prompts = prompts
@@ -113,7 +112,7 @@ class RilgnetGuide:
         readable = [tokens if tokens.ids else processor.tokenize(["."])[0] for tokens in processor.tokenize(sentences)]
         batch = processor.collate([processor.rows(tokens, [], keep_empty=True)[0] for tokens in readable])
         batch = {name: tensor.to(self.aspects.device) for name, tensor in batch.items()}
-        states = model.encode(batch["input_ids"], batch["attention_mask"])
+        states = model.encode(batch["input_ids"], batch["attention_mask"]).last_hidden_state
         aspects = self.aspects[[row for row, _ in groups]]
         joint, _ = model.joint_representation(states, batch["text_mask"], aspects)
         for index, (row, slot) in enumerate(groups):
@@ -185,10 +184,7 @@ class RilgnetForAspectSentiment(AspectSentimentModel):
         generated = None
         if sentences and output_structure:
             generated = [
-                [
-                    [written[row][slot] for written in sentences] if slot < len(guide.terms[row]) else []
-                    for slot in slots
-                ]
+                [[written[row][slot] for written in sentences if slot < len(written[row])] for slot in slots]
                 for row, slots in enumerate(back.tolist())
             ]
         return RilgnetOutput(

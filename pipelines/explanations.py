@@ -9,7 +9,8 @@ from torch import Tensor
 
 from ..processing.processor import Row
 from ..processing.words import Span, Word
-from .inference import calibrated, encoded_batches
+from .inference import batches, calibrated
+from .model_protocol import SentimentModel
 from .results import Result
 from .trees import decode_tree
 
@@ -34,21 +35,21 @@ def _log_odds(logits: Tensor) -> Tensor:
     return logits - logits[..., None, :].masked_fill(own, -torch.inf).logsumexp(dim=-1)
 
 
-def _evidence(model: Any, row: Row, words: list[Word], logits: Tensor, batch_size: int | None) -> list[list[Result]]:
+def _evidence(
+    model: SentimentModel, row: Row, words: list[Word], logits: Tensor, size: int | None
+) -> list[list[Result]]:
     """For each aspect, the words whose masking most lowers the odds of its label, with their shares of that loss."""
     tokenizer = model.processor.tokenizer
-    blank = next(
-        i for i in (tokenizer.mask_token_id, tokenizer.unk_token_id, tokenizer.pad_token_id, 0) if i is not None
-    )
+    blanks = tokenizer.mask_token_id, tokenizer.unk_token_id, tokenizer.pad_token_id, 0
+    blank = next(token for token in blanks if token is not None)
     words = [word for word in words if word.is_content]
     variants = []
     for word in words:
         first, stop = row.position(word.first), row.position(word.stop)
         variants.append(replace(row, input_ids=row.input_ids[:first] + [blank] * (stop - first) + row.input_ids[stop:]))
     masked = torch.zeros(len(words), *logits.shape)
-    for indices, batch, states in encoded_batches(model, variants, batch_size):
-        output = model.classify(states, batch["input_ids"], batch["text_mask"], batch["aspect_spans"])
-        masked[indices] = output.logits.float().cpu()
+    for indices, batch in batches(model, variants, size):
+        masked[indices] = model(**batch, return_dict=True).logits.float().cpu()
     losses = _log_odds(logits) - _log_odds(masked)
 
     evidence = []
@@ -73,7 +74,7 @@ def _tree(output: Any, row: Row, words: list[Word], slot: int) -> Result:
     return {"tree": [describe(row.tokens.text, word, head=head, weight=weight) for word, head, weight in nodes]}
 
 
-def _rounds(model: Any, output: Any, row: Row, words: list[Word], slot: int) -> Result:
+def _rounds(model: SentimentModel, output: Any, row: Row, words: list[Word], slot: int) -> Result:
     """RILGNet's word attention, its last round's correlations, and each round's verdict."""
     text = row.tokens.text
     attention = (word_membership(row, words) @ output.word_attention[0, slot].float().cpu()).tolist()
@@ -94,7 +95,7 @@ def _rounds(model: Any, output: Any, row: Row, words: list[Word], slot: int) -> 
 
 @torch.inference_mode()
 def explain_request(
-    model: Any, text: str, spans: Iterable[Span], batch_size: int | None = None, evidence: bool = True
+    model: SentimentModel, text: str, spans: Iterable[Span], batch_size: int | None = None, evidence: bool = True
 ) -> dict[Span, Result]:
     """The fields that `explain=True` adds for each judged span. They cover the window in which it was judged.
 
@@ -104,7 +105,7 @@ def explain_request(
     explanations: dict[Span, Result] = {}
     for row in processor.rows(processor.tokenize([text])[0], list(spans)):
         batch = {name: tensor.to(model.device) for name, tensor in processor.collate([row]).items()}
-        output = model(**batch, output_structure=True)
+        output = model(**batch, output_structure=True, return_dict=True)
         words = row.tokens.words_in(row.window.first, row.window.stop)
         found = _evidence(model, row, words, output.logits[0].float().cpu(), batch_size) if evidence else None
         for slot, span in enumerate(row.spans):

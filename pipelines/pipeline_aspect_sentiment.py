@@ -9,13 +9,10 @@ from transformers import AutoTokenizer, Pipeline
 
 from ..processing.processor import AspectSentimentProcessor
 from ..processing.text_requests import Request, as_aspect_list, parse_request
-from ..processing.words import Span
 from .batching import pools
 from .explanations import explain_request
-from .inference import Verdicts, judge
-from .results import Result, build_results
-
-Judged = list[tuple[Request, Verdicts, dict[Span, Result] | None]]
+from .inference import judge
+from .results import Judged, Result, build_results
 
 
 class AspectSentimentPipeline(Pipeline):
@@ -27,8 +24,8 @@ class AspectSentimentPipeline(Pipeline):
         [('pasta', 'positive'), ('service', 'negative')]
     """
 
-    # The model brings its own tokenizer.
-    _load_tokenizer: Any = False
+    model: Any  # a `SentimentModel`, and a `PreTrainedModel` for the base class
+    _load_tokenizer: Any = False  # the model brings its own
     _load_processor = _load_image_processor = _load_video_processor = _load_feature_extractor = _load_tokenizer
 
     def __init__(self, model: Any, tokenizer: Any = None, **kwargs: Any) -> None:
@@ -96,8 +93,8 @@ class AspectSentimentPipeline(Pipeline):
     ) -> Iterator[list[Result]]:
         for pool in pools(requests):
             with self.device_placement():
-                judged = self._forward(pool, **during)
-            yield from self.postprocess(judged, **after)
+                judged = self._judge(pool, **during)
+            yield from (self.postprocess(each, **after) for each in judged)
 
     def preprocess(self, item: Any, aspects: list[Any] | None = None, position: int = 0) -> Request:  # type: ignore[override]
         request = parse_request(item, aspects, position)
@@ -107,23 +104,20 @@ class AspectSentimentPipeline(Pipeline):
             request.aspects = []
         return request
 
-    def _forward(  # type: ignore[override]
-        self,
-        requests: Sequence[Request],
-        batch_size: int | None = None,
-        threshold: float | None = None,
-        explain: bool = False,
-    ) -> Judged:
+    def _forward(self, request: Request, **during: Any) -> Judged:  # type: ignore[override]
+        return self._judge([request], **during)[0]
+
+    def _judge(self, requests: Sequence[Request], explain: bool = False, **settings: Any) -> list[Judged]:
         if self.model.training:
             self.model.eval()
-        return [
-            (request, verdicts, explain_request(self.model, request.text, verdicts, batch_size) if explain else None)
-            for request, verdicts in zip(requests, judge(self.model, requests, batch_size, threshold), strict=True)
-        ]
+        judged = list(map(Judged, requests, judge(self.model, requests, **settings)))
+        for each in judged if explain else ():
+            spans = [judgement.aspect for judgement in each.judgements]
+            each.explanations = explain_request(self.model, each.request.text, spans, settings.get("batch_size"))
+        return judged
 
-    def postprocess(self, judged: Judged, all_scores: bool = False) -> list[list[Result]]:  # type: ignore[override]
-        labels = self.model.config.labels
-        return [build_results(request, verdicts, labels, all_scores, why) for request, verdicts, why in judged]
+    def postprocess(self, judged: Judged, all_scores: bool = False) -> list[Result]:  # type: ignore[override]
+        return build_results(judged, self.model.config.labels, all_scores)
 
     def save_pretrained(self, save_directory: Any, **kwargs: Any) -> None:
         """Write the same complete folder as the model's `save_pretrained`."""

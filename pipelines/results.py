@@ -1,35 +1,35 @@
-"""Verdicts to the pipeline's results, which hold plain JSON types only."""
+"""Judgements to the pipeline's results, which hold plain JSON types only."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 from ..processing.text_requests import AskedAspect, Request
 from ..processing.words import Span
-from .inference import Verdicts
+from .inference import Judgement
 
 Result = dict[str, Any]
 
 
-def _result(name: str, span: Span, probabilities: Sequence[float], labels: Sequence[str], all_scores: bool) -> Result:
-    score = max(probabilities)
-    label = labels[probabilities.index(score)]
-    result: Result = {"aspect": name, "start": span[0], "end": span[1], "label": label, "score": score}
-    if all_scores:
-        result["scores"] = dict(zip(labels, probabilities, strict=True))
-    return result
+@dataclass
+class Judged:
+    """A request, and what the model made of it."""
+
+    request: Request
+    judgements: list[Judgement]
+    explanations: Mapping[Span, Result] | None = None
 
 
-def build_results(
-    request: Request,
-    verdicts: Verdicts,
-    labels: Sequence[str],
-    all_scores: bool = False,
-    explanations: Mapping[Span, Result] | None = None,
-) -> list[Result]:
+def build_results(judged: Judged, labels: Sequence[str], all_scores: bool = False) -> list[Result]:
     """One result for each aspect that was asked for, or else for each that was found."""
+    request, verdicts, explanations = judged.request, dict(judged.judgements), judged.explanations
 
     def result(name: str, span: Span, probabilities: Sequence[float]) -> Result:
-        return _result(name, span, probabilities, labels, all_scores) | (explanations[span] if explanations else {})
+        score = max(probabilities)
+        fields: Result = {"aspect": name, "start": span[0], "end": span[1]}
+        fields |= {"label": labels[probabilities.index(score)], "score": score}
+        fields |= {"scores": dict(zip(labels, probabilities, strict=True))} if all_scores else {}
+        return fields | (explanations[span] if explanations else {})
 
     aspects = request.aspects
     if aspects is None:

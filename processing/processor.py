@@ -48,6 +48,18 @@ def pad(rows: Sequence[Sequence[Any]], value: Any, width: int = 1) -> torch.Tens
     return torch.tensor([[*row, *[value] * (width - len(row))] for row in rows])
 
 
+class Batch(BatchEncoding):
+    """Tensors, and `slots`: `(text number, start, end)` for each row's aspects."""
+
+    slots: list[list[tuple[int, int, int]]]
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self)
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+
+
 class AspectSentimentProcessor:
     """Builds the inputs of `AcltForAspectSentiment` and `RilgnetForAspectSentiment`.
 
@@ -73,6 +85,10 @@ class AspectSentimentProcessor:
         self._word_mark = self._backend.token_to_id("\u2581")
         self._read_template()
 
+    def __reduce__(self) -> Any:
+        """A copy is built anew, because copying the tokenizer would forget how it is to read special tokens."""
+        return type(self), (self.tokenizer, self.config)
+
     def _read_template(self) -> None:
         """Learn from a sample which special tokens go before, between and after the segments."""
         sample = self._backend.encode("a", "a" if self.config.one_aspect_per_row else None)
@@ -90,11 +106,11 @@ class AspectSentimentProcessor:
         config = AutoConfig.from_pretrained(name_or_path, **kwargs)
         return cls(AutoTokenizer.from_pretrained(name_or_path, config=config.encoder_config, **kwargs), config)
 
-    def __call__(self, texts: Any, aspects: Any = None) -> BatchEncoding:
+    def __call__(self, texts: Any, aspects: Any = None) -> Batch:
         """Tensors for a text, a record or a list of them, with aspects as the pipeline takes them.
 
         A short text is one row, with its mentions along the aspect axis in the order given. Long texts and the pair
-        encoding take several rows, so the result's `slots` lists `(text number, start, end)` for each row's aspects.
+        encoding take several rows, so the result's `slots` says which aspect is where.
         """
         items = [texts] if isinstance(texts, str | Mapping) else list(texts)
         shared = as_aspect_list(aspects)
@@ -109,7 +125,7 @@ class AspectSentimentProcessor:
                 slots.append([(number, *span) for span in row.spans])
         if not rows:
             raise ValueError("There is nothing to encode: every text is blank or lacks the aspects that pairs need.")
-        batch: Any = BatchEncoding(self.collate(rows))
+        batch = Batch(self.collate(rows))
         batch.slots = slots
         return batch
 

@@ -1,12 +1,14 @@
 """Cutting a long text into overlapping windows that fit the encoder."""
 
-import re
 from bisect import bisect_left, bisect_right
 from typing import NamedTuple
 
+import regex
+
 from .words import TokenizedText
 
-_SENTENCE_END = re.compile(r"""[.!?\u2026]["'\u201d\u2019)]?(?=\s)|[\n\u3002\uff01\uff1f]""")
+# The marks that also occur within a word or a number end a sentence only before a blank.
+_SENTENCE_END = regex.compile(r"""[.!?\u2026]["'\u201d\u2019)]?(?=\s)|\n|(?![.!?])\p{Sentence_Terminal}""")
 
 
 class Window(NamedTuple):

@@ -2,6 +2,8 @@ import json
 import runpy
 from pathlib import Path
 
+from aspect_sentiment.ready.resolve import READY_MODELS
+
 ROOT = Path(__file__).parents[2]
 tables = runpy.run_path(str(ROOT / "benchmarks/tables.py"))
 
@@ -12,10 +14,11 @@ def test_the_results_page_shows_the_saved_metrics():
     assert tables["with_tables"](page) == page
 
 
-def test_every_result_has_its_recipe_and_card():
+def test_every_result_has_its_recipe_and_only_ready_and_paper_models_a_card():
     names = {folder.name for folder in tables["RESULTS"].iterdir()}
     assert names <= {path.stem for path in (ROOT / "recipes").glob("*.yaml")}
-    assert names == {path.stem for path in (ROOT / "model_cards").glob("*.md")} - {"template"}
+    carded = {name for name in names if name.startswith("paper-")} | set(READY_MODELS)
+    assert carded == {path.stem for path in (ROOT / "model_cards").glob("*.md")} - {"template"}
 
 
 def test_a_cell_gives_the_mean_and_spread_of_the_seeds(tmp_path, monkeypatch):

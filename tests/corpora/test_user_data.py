@@ -127,3 +127,8 @@ def test_validation_is_split_off_by_text():
     train, validation = ({text_key(text) for text in data[split]["text"]} for split in ("train", "validation"))
     assert (len(train), len(validation), train & validation) == (50, 12, set())
     assert len(data["train"]) + len(data["validation"]) == len(rows)
+
+
+def test_texts_that_differ_in_a_vowel_sign_are_different():
+    assert len({text_key(text) for text in ("दाल", "दिल", "दल")}) == 3
+    assert text_key("Cafe\u0301, ok ❤️") == text_key("café OK!")

@@ -88,3 +88,34 @@ def test_cuda_backward(build, settings, precision):
         loss = model(**batch).loss
     loss.backward()
     assert all(weight.grad.isfinite().all() for weight in model.parameters() if weight.requires_grad)
+
+
+@pytest.mark.parametrize("architecture", ["aclt", "rilgnet"])
+def test_forward_takes_the_usual_keywords(build, architecture, tmp_path):
+    build(architecture).save_pretrained(tmp_path)
+    model = AutoModel.from_pretrained(tmp_path, attn_implementation="eager")
+    batch = model.processor(SENTENCE, aspects=["pasta"])
+    output, length = model(**batch, output_hidden_states=True, output_attentions=True), batch.input_ids.shape[1]
+    assert [tuple(states.shape) for states in output.hidden_states] == [(1, length, 32)] * 3
+    assert [tuple(weights.shape) for weights in output.attentions] == [(1, 2, length, length)] * 2
+    plain = model(**batch, return_dict=False)
+    assert isinstance(plain, tuple) and torch.equal(plain[0], output.logits) and "attentions" not in model(**batch)
+    model.config.output_hidden_states = True
+    assert len(model(**batch).hidden_states) == 3
+
+
+def replica_of(module):
+    """A module as `DataParallel` copies it to a device: its weights are plain attributes, and not parameters."""
+    replica = module._replicate_for_data_parallel()
+    replica._modules = {name: child and replica_of(child) for name, child in module._modules.items()}
+    for name, weight in module._parameters.items():
+        setattr(replica, name, None if weight is None else weight.view_as(weight))
+    return replica
+
+
+@each_variant
+def test_a_data_parallel_replica_gives_the_same_loss(build, settings):
+    model = build(**settings)
+    batch, replica = training_batch(model, reviews()[-6:]), replica_of(model)
+    assert not list(replica.parameters())
+    torch.testing.assert_close(replica(**batch).loss, model(**batch).loss)

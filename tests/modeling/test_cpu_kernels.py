@@ -52,3 +52,9 @@ def test_onednn_never_gets_a_weight_with_gaps_between_its_rows(monkeypatch):
         output = torch.nn.functional.linear(inputs, weight, None)
     torch.testing.assert_close(output, inputs @ weight.T)
     assert [found.is_contiguous() for found in seen] == [True]
+
+
+def test_the_private_operator_is_as_we_call_it():
+    schema = torch.ops.mkldnn._linear_pointwise.default._schema
+    names = [argument.name for argument in schema.arguments]
+    assert names == ["X", "W", "B", "attr", "scalars", "algorithm"], "torch changed it: adapt modeling/cpu_kernels.py"

@@ -1,3 +1,7 @@
+import time
+from collections import OrderedDict
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 import torch
 from safetensors.torch import load_file
@@ -80,9 +84,9 @@ def test_sampling_from_one_candidate_is_greedy_generation(build):
 def test_the_cache_is_bounded_and_counted(build):
     writer = build("rilgnet", prompt_cache_size=2).writer
     sentences = writer([*PROMPTS, PROMPTS[0]])
-    assert (len(writer.cache), writer.hits, writer.misses) == (2, 1, 3)
+    assert (len(writer.cache), writer.counts["hits"], writer.counts["misses"]) == (2, 1, 3)
     assert writer(PROMPTS) == sentences[:3]
-    assert (len(writer.cache), writer.hits, writer.misses) == (2, 3, 4)
+    assert (len(writer.cache), writer.counts["hits"], writer.counts["misses"]) == (2, 3, 4)
 
 
 def test_more_aspects_than_a_prompt_holds(build):
@@ -119,3 +123,21 @@ def test_the_loss_is_the_mean_over_rounds(build):
     output = model(**model.processor(SENTENCE, aspects=["pasta", "service"]), labels=labels)
     losses = [torch.nn.functional.cross_entropy(output.round_logits[0, :, r], labels[0]) for r in range(4)]
     torch.testing.assert_close(output.loss, sum(losses) / 4)
+
+
+def test_threads_take_turns_at_the_cache(build):
+    writer, inside, met = build("rilgnet", prompt_cache_size=2).writer, [], []
+    expected = writer(PROMPTS)
+
+    class Slow(OrderedDict):
+        def __contains__(self, prompt):
+            inside.append(prompt)
+            time.sleep(0.005)
+            met.append(len(inside))
+            inside.pop()
+            return super().__contains__(prompt)
+
+    writer.cache = Slow(writer.cache)
+    with ThreadPoolExecutor(4) as threads:
+        assert list(threads.map(writer, [PROMPTS] * 8)) == [expected] * 8
+    assert set(met) == {1} and writer.counts.total() == 27

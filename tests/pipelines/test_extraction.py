@@ -21,8 +21,10 @@ def random_pipe(build, request):
 
 @given(text=st.lists(st.sampled_from(PIECES), max_size=50).map("".join))
 def test_found_aspects_are_whole_words_in_text_order(random_pipe, text):
-    end = 0
-    for result in random_pipe(text, threshold=0.3):
+    text, end = f"{text} {SENTENCE}", 0
+    results = random_pipe(text, threshold=0.3)
+    assert results
+    for result in results:
         assert (
             end <= result["start"]
             and text[result["start"] : result["end"]] == result["aspect"] == result["aspect"].strip()

@@ -154,3 +154,10 @@ def test_batches_keep_to_the_budget_with_little_padding():
 def test_the_gpu_gives_the_cpus_results(trained):
     on_cpu, on_gpu = (pipeline("aspect-sentiment", model=trained, device=device) for device in ("cpu", "cuda"))
     assert_same(on_gpu(TEXTS, all_scores=True), on_cpu(TEXTS, all_scores=True), 1e-3)
+
+
+def test_the_three_stages_run_one_by_one(trained_pipe):
+    stages = trained_pipe._sanitize_parameters(aspects="service", explain=True, all_scores=True)
+    assert trained_pipe.run_single(SENTENCE, *stages) == trained_pipe(
+        SENTENCE, "service", explain=True, all_scores=True
+    )

@@ -1,3 +1,6 @@
+import copy
+import pickle
+
 import pytest
 import torch
 from hypothesis import given
@@ -96,3 +99,18 @@ def test_slots_name_each_aspect_of_a_batch(trained):
     assert batch.slots == [[(0, 28, 35), (0, 4, 9)], [(1, 6, 11)]]
     with pytest.raises(ValueError, match="does not mention 'soup'"):
         processor(SENTENCE, aspects="soup")
+
+
+@pytest.mark.parametrize("clone", [copy.copy, copy.deepcopy, lambda value: pickle.loads(pickle.dumps(value))])
+def test_a_copied_processor_and_batch_are_whole(build, clone):
+    processor, text = build().processor, "The pasta [SEP] was great😀"
+    batch = processor(text, aspects="pasta")
+    assert clone(processor)(text, aspects="pasta").input_ids.tolist() == batch.input_ids.tolist()
+    assert clone(batch).slots == batch.slots == [[(0, 4, 9)]] and clone(batch).keys() == batch.keys()
+
+
+@pytest.mark.parametrize("mark", ". \u0964 \u061f \u06d4 \u3002 \u1362 \u0589".split())  # noqa: SIM905
+def test_windows_end_with_a_sentence_in_any_script(build, mark):
+    text = f"the pasta was great but the service was slow {mark} " * 9
+    (tokens,) = build().processor.tokenize([text])
+    assert {text[tokens.starts[window.stop - 1]] for window in split_windows(tokens, 24)} == {mark}

@@ -1,3 +1,5 @@
+import logging
+
 import pytest
 from transformers import AutoModel, pipeline
 
@@ -38,3 +40,12 @@ def test_int8_is_smaller_and_finds_the_same_opinions(trained_pipe, tmp_path):
 def test_guidance_is_not_dropped_silently(build, tmp_path):
     with pytest.raises(ValueError, match="--no-guidance"):
         export_onnx(build("rilgnet"), tmp_path)
+
+
+def test_export_leaves_logging_as_it_was(trained_pipe, tmp_path, caplog):
+    logging.disable(logging.INFO)
+    try:
+        export_onnx(trained_pipe.model, tmp_path, int8=True)
+        assert logging.root.manager.disable == logging.INFO and not caplog.records
+    finally:
+        logging.disable(logging.NOTSET)

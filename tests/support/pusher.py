@@ -7,7 +7,7 @@ from huggingface_hub import constants
 from transformers import AutoModel, pipeline
 
 from aspect_sentiment import AspectSentimentTrainer, AspectSentimentTrainingArguments
-from aspect_sentiment.app import cli
+from aspect_sentiment.cli import commands
 from aspect_sentiment.training.run import main
 from support.loopback_hub import TOKEN
 
@@ -34,7 +34,7 @@ routes = {
     ),
     "trainer": lambda: AspectSentimentTrainer(AutoModel.from_pretrained(aclt), args).push_to_hub(token=TOKEN),
     "script": lambda: main([*script, "--hub_token", TOKEN, "--hub_private_repo", "true"]),
-    "command": lambda: cli.app(["push", aclt, "user/command", "--token", TOKEN], standalone_mode=False),
+    "command": lambda: commands.app(["push", aclt, "user/command", "--token", TOKEN], standalone_mode=False),
     "installed": lambda: pipeline("aspect-sentiment", model="user/pipeline", token=TOKEN, revision="v2")("a b", "b"),
     "no token": lambda: model.push_to_hub("user/never"),
     "script without token": lambda: main([*script[:-2], f"{scratch}/never", "--push_to_hub"]),

@@ -7,7 +7,8 @@ from accelerate.commands.config.config_args import load_config_from_file
 from safetensors.torch import load_file
 from transformers import AutoModel
 
-from aspect_sentiment.training.evaluation import predict_records, score_outcomes
+from aspect_sentiment.evaluation.outcomes import predict_records
+from aspect_sentiment.evaluation.scoring import score_outcomes
 from aspect_sentiment.training.run import main
 from support.checks import ROOT, launch_two_processes, write_jsonl
 from support.tiny import reviews

@@ -1,13 +1,14 @@
+import inspect
 import json
 from pathlib import Path
 
 import pytest
 import torch
 from safetensors.torch import load_file
-from transformers import AutoModel, TrainerCallback, pipeline
+from transformers import AutoModel, Trainer, TrainerCallback, pipeline
 
 from aspect_sentiment import AspectSentimentTrainer, AspectSentimentTrainingArguments
-from aspect_sentiment.training.features import LengthGroupedOrder
+from aspect_sentiment.training.ordering import LengthGroupedOrder
 from support.tiny import reviews
 
 DATA = reviews()
@@ -123,3 +124,46 @@ def test_batches_are_grouped_by_length_and_differ_by_epoch():
     assert sorted(first) == list(range(203)) and first != second
     batches = [[lengths[index] for index in first[start : start + 8]] for start in range(0, 200, 8)]
     assert max(max(batch) - min(batch) for batch in batches) <= 3
+
+
+@pytest.mark.parametrize(
+    ("name", "parameters"),
+    [
+        ("_get_train_sampler", ["train_dataset"]),
+        ("_save", ["output_dir", "state_dict"]),
+        ("_load_from_checkpoint", ["resume_from_checkpoint", "model"]),
+        ("_load_best_model", []),
+        ("_push_from_checkpoint", ["checkpoint_folder"]),
+        ("_finish_current_push", []),
+    ],
+)
+def test_the_private_parts_of_trainer_that_we_override_are_unchanged(name, parameters):
+    advice = f"transformers changed `Trainer.{name}`: adapt its override in training/"
+    assert getattr(AspectSentimentTrainer, name) is not getattr(Trainer, name, None)
+    assert f"self.{name}" in inspect.getsource(Trainer), advice
+    assert list(inspect.signature(getattr(Trainer, name)).parameters)[1:] == parameters, advice
+
+
+def test_a_second_run_with_lora_trains_the_encoder_again(build, tmp_path):
+    trainer, weights = make_trainer(build(), tmp_path, lora_rank=2, eval_strategy="no", num_train_epochs=1), []
+    for _ in range(2):
+        trainer.train()
+        weights.append({name: weight.clone() for name, weight in trainer.model.encoder.state_dict().items()})
+    changed = {name for name in weights[0] if not torch.equal(weights[0][name], weights[1][name])}
+    assert "encoder.layer.0.attention.self.query.weight" in changed and not any("LayerNorm" in n for n in changed)
+
+
+def test_the_training_set_can_be_evaluated(build, tmp_path):
+    trainer = make_trainer(build(), tmp_path, iter(DATA), max_steps=1)
+    trainer.train()
+    assert trainer.evaluate(trainer.train_dataset)["eval_aspects"] == 90
+
+
+@pytest.mark.parametrize("strategy", ["sequential", "random", "group_by_length", "batch_rebalance"])
+def test_the_sampling_strategy_decides_the_order(build, tmp_path, strategy):
+    trainer = make_trainer(build(), tmp_path, train_sampling_strategy=strategy, per_device_train_batch_size=10)
+    batches = [(batch["labels"] >= 0).sum(dim=1).tolist() for batch in trainer.get_train_dataloader()]
+    aspects = [count for batch in batches for count in batch]
+    assert sorted(aspects) == [1] * 30 + [2] * 30 and (aspects == sorted(aspects)) == (strategy == "sequential")
+    if strategy in ("random", "group_by_length"):
+        assert all(len(set(batch)) == 1 for batch in batches) == (strategy == "group_by_length")

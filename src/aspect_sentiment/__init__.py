@@ -1,0 +1,53 @@
+"""Aspect-based sentiment analysis. Importing this package registers its models and the `aspect-sentiment` task."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from .processing.processor import AspectSentimentProcessor
+from .ready.resolve import ready_model
+from .registration import register
+from .remote_entry import (
+    AcltConfig,
+    AcltForAspectSentiment,
+    AspectSentimentPipeline,
+    RilgnetConfig,
+    RilgnetForAspectSentiment,
+)
+from .report.drawing import draw_explanation
+
+if TYPE_CHECKING:
+    from .corpora.loading import load_aspect_dataset
+    from .training.arguments import AspectSentimentTrainingArguments
+    from .training.trainer import AspectSentimentTrainer
+
+__version__ = "0.1.0"
+__all__ = [
+    "AcltConfig",
+    "AcltForAspectSentiment",
+    "AspectSentimentPipeline",
+    "AspectSentimentProcessor",
+    "AspectSentimentTrainer",
+    "AspectSentimentTrainingArguments",
+    "RilgnetConfig",
+    "RilgnetForAspectSentiment",
+    "__version__",
+    "draw_explanation",
+    "load_aspect_dataset",
+    "ready_model",
+]
+
+_LAZY = {
+    "AspectSentimentTrainer": ".training.trainer",
+    "AspectSentimentTrainingArguments": ".training.arguments",
+    "load_aspect_dataset": ".corpora.loading",
+}
+
+
+def __getattr__(name: str) -> Any:
+    """Load these on first use, so that serving never imports the training stack."""
+    if name not in _LAZY:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(_LAZY[name], __name__), name)
+
+
+register()

@@ -1,0 +1,116 @@
+"""Running a model over a table of reviews."""
+
+import hashlib
+import os
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import torch
+from rich.console import Console
+from rich.progress import track
+
+from ..configuration.configuration_base import TASK
+from ..pipelines.pipeline_aspect_sentiment import AspectSentimentPipeline
+from ..ready.resolve import load_model
+from ..tables.reading import Row
+from ..tables.writing import XLSX_CELL_CHARACTERS, Types, write_rows
+from .journal import Journal
+from .layout import Analysed, flat_rows, nested_rows
+from .reviews import Reviews, Survey
+
+messages = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
+
+
+@dataclass
+class Analyser:
+    """A model by name, loaded on first use, and the pipeline's arguments."""
+
+    model: str
+    arguments: dict[str, Any] = field(default_factory=dict)
+    device: str | None = None
+    dtype: str | None = None
+
+    @cached_property
+    def pipe(self) -> Any:
+        if self.dtype not in (None, "float32", "bfloat16", "float16"):
+            raise ValueError(f"--dtype must be float32, bfloat16 or float16, but is {self.dtype!r}.")
+        model = load_model(self.model, dtype=self.dtype and getattr(torch, self.dtype))
+        try:
+            model.to(self.device or model.device)
+        except (AssertionError, RuntimeError) as error:
+            raise ValueError(f"--device {self.device} cannot be used: {error}") from None
+        return AspectSentimentPipeline(model, task=TASK, device=self.device)
+
+    def __call__(self, texts: Iterable[str]) -> Iterator[Any]:
+        if not self.arguments.get("aspects") and not self.pipe.model.config.tagger:
+            raise ValueError(f"{self.model} cannot find aspects by itself. Name them with --aspect.")
+        results: Iterator[Any] = self.pipe(iter(texts), **self.arguments)
+        return results
+
+    def identity(self) -> object:
+        """Changes when the answers would: with the arguments, the config or the trained weights."""
+        model = self.pipe.model
+        return self.model, self.arguments, self.dtype, model.config.to_json_string(), model.classifier.weight.tolist()
+
+    def flatten(self, survey: Survey, analysed: Iterable[Analysed]) -> tuple[Types, Iterator[Row]]:
+        labels = self.pipe.model.config.labels if self.arguments.get("all_scores") else ()
+        return flat_rows(survey.types, analysed, labels, bool(self.arguments.get("explain")))
+
+
+def with_progress(results: Iterable[Any], total: int, done: int = 0, show: bool = True) -> Iterable[Any]:
+    hidden = not (show and messages.is_terminal)
+    return track(results, "Analysing", total=total, completed=done, console=messages, transient=True, disable=hidden)
+
+
+def analyse(reviews: Reviews, analyser: Analyser) -> Iterator[Analysed]:
+    return zip(reviews.rows(), analyser(map(reviews.text, reviews.rows())), strict=True)
+
+
+def process_count() -> int:
+    return int(os.environ.get("WORLD_SIZE", "1"))
+
+
+def _texts_digest(reviews: Reviews) -> str:
+    digest = hashlib.sha256()
+    for row in reviews.rows():
+        digest.update(ascii(reviews.text(row)).encode())
+    return digest.hexdigest()
+
+
+def predict_to_file(reviews: Reviews, analyser: Analyser, output: Path) -> None:
+    """Analyse the rows that no earlier run has done, split over the processes of `accelerate launch`."""
+    survey, suffix = reviews.survey(), output.suffix.lower()
+    if suffix == ".xlsx" and survey.longest[0] > XLSX_CELL_CHARACTERS:
+        raise ValueError(
+            f"{reviews.name}, line {survey.longest[1]}: a cell is over the {XLSX_CELL_CHARACTERS:,} characters that "
+            "xlsx can hold. Write CSV, JSON Lines or Parquet."
+        )
+    processes, rank, state = process_count(), 0, None
+    if processes > 1:
+        from accelerate import PartialState
+
+        state = PartialState(cpu=analyser.device == "cpu" or not torch.cuda.is_available())
+        rank, analyser.device = state.process_index, str(state.device)
+
+    journal = Journal(output, (_texts_digest(reviews), analyser.identity()), processes)
+    done = journal.recover(rank)
+    if done and rank == 0:
+        messages.print(f"Going on after row {min(done * processes, survey.rows):,} of an earlier run.")
+    results = analyser(map(reviews.text, islice(reviews.rows(), rank + done * processes, None, processes)))
+    journal.extend(rank, with_progress(results, len(range(rank, survey.rows, processes)), done, show=rank == 0))
+    if state is not None:
+        state.wait_for_everyone()
+        state.destroy_process_group()
+    if rank == 0:
+        analysed = zip(reviews.rows(), journal.merged(), strict=True)
+        if suffix == ".jsonl":
+            write_rows(output, survey.types, nested_rows(survey.types, analysed))
+        else:
+            types, rows = analyser.flatten(survey, analysed)
+            write_rows(output, types, rows, survey.schema)
+        journal.remove()
+        messages.print(f"Wrote the results for {survey.rows:,} rows to {output}")

@@ -1,0 +1,53 @@
+"""Predictions on standard output."""
+
+import sys
+from collections.abc import Iterable
+
+from rich.console import Console
+from rich.text import Text
+
+from ..analysis.layout import Prediction, nested_rows
+from ..analysis.predicting import Analyser, analyse
+from ..analysis.reviews import Reviews
+from ..tables.writing import json_line, write_delimited
+
+COLOURS = {"positive": "green", "negative": "red", "neutral": "yellow"}
+# One for one, so that offsets hold and a review cannot send commands to the terminal.
+_CONTROLS = dict.fromkeys([*range(32), *range(127, 160), *range(0xD800, 0xE000)], " ")
+
+
+def printable(text: object) -> str:
+    return str(text).translate(_CONTROLS)
+
+
+def coloured(text: str, predictions: Iterable[Prediction]) -> Text:
+    """The text with its aspects coloured, and a line for each."""
+    view = Text(printable(text))
+    for prediction in predictions:
+        view.append(f"\n  {printable(prediction['aspect'])}: ")
+        if prediction["label"] is None:
+            view.append("not mentioned", "dim")
+            continue
+        for mention in prediction.get("mentions", [prediction]):
+            view.stylize(f"bold {COLOURS.get(mention['label'], 'cyan')}", mention["start"], mention["end"])
+        view.append(printable(prediction["label"]), COLOURS.get(prediction["label"], "cyan"))
+        details = [f"{label} {score:.0%}" for label, score in prediction.get("scores", {}).items()]
+        view.append(f" ({printable(', '.join(details)) or format(prediction['score'], '.0%')})", "dim")
+        if evidence := prediction.get("evidence"):
+            # The lesser words are mostly noise, and a bare list would pass them off as reasons.
+            words = [word["word"] for word in evidence[:3] if word["weight"] >= evidence[0]["weight"] / 2]
+            view.append(printable(f" because of: {', '.join(words)}"), "italic")
+    return view
+
+
+def print_predictions(reviews: Reviews, analyser: Analyser, style: str) -> None:
+    survey = reviews.survey()
+    analysed = analyse(reviews, analyser)
+    if style == "jsonl":
+        sys.stdout.writelines(map(json_line, nested_rows(survey.types, analysed)))
+    elif style == "csv":
+        write_delimited(sys.stdout, *analyser.flatten(survey, analysed))
+    else:
+        console = Console(soft_wrap=True)
+        for row, predictions in analysed:
+            console.print(coloured(reviews.text(row), predictions))

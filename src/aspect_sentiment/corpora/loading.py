@@ -1,0 +1,112 @@
+"""`load_aspect_dataset`: any source to a `DatasetDict` of records."""
+
+import hashlib
+import logging
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from datasets import Dataset, DatasetDict, Features, List, Value
+
+from .catalog import CORPORA
+from .download import corpus_file
+from .records import Record, labelled, text_key
+from .user_data import read_file, read_in_memory
+
+logger = logging.getLogger(__name__)
+
+FEATURES = Features(
+    text=Value("string"),
+    aspects=List({"start": Value("int64"), "end": Value("int64"), "label": Value("string")}),
+    exhaustive=Value("bool"),
+)
+SPLITS = ("train", "validation", "test")
+
+
+def split_by_text(records: list[Record], share: float) -> tuple[list[Record], list[Record]]:
+    """Training and validation records that have no text in common. The choice depends on the texts alone."""
+    keys = [text_key(record["text"]) for record in records]
+    with_labels = {key for key, record in zip(keys, records, strict=True) if labelled(record)}
+    if len(with_labels) < 2:
+        raise ValueError("Splitting off validation data needs at least two different texts with a labelled aspect.")
+    held_out: set[str] = set()
+    for group, least in ((with_labels, 1), (set(keys) - with_labels, 0)):
+        ranked = sorted(group, key=lambda key: hashlib.sha256(key.encode()).digest())
+        held_out.update(ranked[: max(least, min(round(share * len(ranked)), len(ranked) - 1))])
+    return (
+        [record for key, record in zip(keys, records, strict=True) if key not in held_out],
+        [record for key, record in zip(keys, records, strict=True) if key in held_out],
+    )
+
+
+def read_records(source: Any) -> list[Record]:
+    """The records of a user's file or in-memory table."""
+    is_file = isinstance(source, str | os.PathLike)
+    if is_file and not Path(source).is_file():
+        raise FileNotFoundError(f"{source} is neither a file nor one of the named corpora: {', '.join(CORPORA)}.")
+    records = read_file(Path(source)) if is_file else read_in_memory(source)
+    if not records:
+        raise ValueError(f"{source if is_file else 'The data'} holds no texts.")
+    return records
+
+
+def load_splits(
+    source: Any, validation: Any = None, test: Any = None, data_dir: Any = None, validation_size: float = 0.1
+) -> dict[str, list[Record]]:
+    """`load_aspect_dataset`, as plain lists."""
+    if not 0 <= validation_size < 1:
+        raise ValueError(f"`validation_size` must be at least 0 and below 1, but is {validation_size}.")
+    if isinstance(source, str) and source.lower() in CORPORA:
+        corpus = CORPORA[source.lower()]
+        logger.warning("%s: labels by %s. Terms of use: %s.", source, corpus.credit, corpus.terms)
+        splits = {
+            split: [record for name in names for record in corpus.read(corpus_file(name, data_dir))]
+            for split, names in corpus.files.items()
+        }
+    elif isinstance(source, Mapping):
+        if "train" not in source or source.keys() - set(SPLITS):
+            raise ValueError(f"Splits must be 'train' and maybe 'validation' and 'test', but are {list(source)}.")
+        splits = {split: read_records(part) for split, part in source.items()}
+    else:
+        splits = {"train": read_records(source)}
+    given = {"validation": validation, "test": test}
+    splits |= {split: read_records(part) for split, part in given.items() if part is not None}
+    if validation_size and "train" in splits and "validation" not in splits:
+        splits["train"], splits["validation"] = split_by_text(splits["train"], validation_size)
+    return {split: splits[split] for split in SPLITS if split in splits}
+
+
+def load_aspect_dataset(
+    source: Any,
+    *,
+    validation: Any = None,
+    test: Any = None,
+    data_dir: str | os.PathLike[str] | None = None,
+    validation_size: float = 0.1,
+) -> DatasetDict:
+    """Load labelled data as records of `{"text", "aspects": [{"start", "end", "label"}], "exhaustive"}`.
+
+    Args:
+        source: A corpus's name, such as `"rest14"`; a file; a `Dataset`, DataFrame or list of rows; or a mapping from
+            split names to any of the last two.
+        validation, test: A file or table for that split.
+        data_dir: A local copy of the named corpora. Defaults to `$ASPECT_SENTIMENT_DATA`; without one they download.
+        validation_size: The share of texts split off when there is no validation data. 0 splits nothing off.
+
+    Raises:
+        ValueError: For bad rows, naming the file, the line and the cause of each.
+    """
+    splits = load_splits(source, validation, test, data_dir, validation_size)
+    columns = {split: {name: [r.get(name) for r in records] for name in FEATURES} for split, records in splits.items()}
+    return DatasetDict({split: Dataset.from_dict(table, features=FEATURES) for split, table in columns.items()})
+
+
+def read_gold(source: str, split: str, data_dir: Path | None) -> list[Record]:
+    """A split of a named corpus, or the whole of a file."""
+    if source.lower() not in CORPORA:
+        return read_records(source)
+    splits = load_splits(source, data_dir=data_dir)
+    if split not in splits:
+        raise ValueError(f"{source} has no {split!r} split. Choose --split from {', '.join(splits)}.")
+    return splits[split]

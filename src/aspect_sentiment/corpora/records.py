@@ -1,0 +1,132 @@
+"""The one record schema, and the checks that every reader shares."""
+
+import math
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from typing import Any, NotRequired, TypedDict
+
+import regex
+
+from ..processing.text_requests import MAX_ASPECTS, MAX_CHARACTERS, is_missing
+from ..processing.words import Span
+
+SHOWN_PROBLEMS = 20
+
+
+class Aspect(TypedDict):
+    start: int
+    end: int
+    label: str | None  # `None` where it has no usable polarity
+    probabilities: NotRequired[list[float]]  # a teacher's, learnt in place of the label
+
+
+class Record(TypedDict):
+    """A text, its marks, and how much of it they cover."""
+
+    text: str
+    aspects: list[Aspect]
+    exhaustive: bool  # every aspect is marked, so the text can train the tagger
+    group: NotRequired[str]  # shared by the variants of one sentence
+
+
+class Problems:
+    """Collects the bad rows of one source, so that one error names them all."""
+
+    def __init__(self, source: object, unit: str = "line") -> None:
+        self.source, self.unit = source, unit
+        self.messages: list[str] = []
+
+    @contextmanager
+    def at(self, line: int) -> Iterator[None]:
+        """Note a `ValueError` from the block as a problem of this line, and go on."""
+        try:
+            yield
+        except ValueError as error:
+            self.messages.append(f"{self.source}, {self.unit} {line}: {error}")
+
+    def raise_any(self) -> None:
+        if self.messages:
+            more = len(self.messages) - SHOWN_PROBLEMS
+            raise ValueError("\n".join(self.messages[:SHOWN_PROBLEMS] + [f"... and {more} more"] * (more > 0)))
+
+
+def clean_label(label: Any) -> str | None:
+    """Labels compare in lower case. `conflict` is no usable polarity."""
+    if is_missing(label):
+        return None
+    if not isinstance(label, str | int | float):
+        raise ValueError(f"a label must be a word or a number, but is {label!r:.60}")
+    name = re.sub(r"^(-?\d+)\.0+$", r"\1", " ".join(str(label).lower().split()))
+    if not name:
+        raise ValueError("the label is empty")
+    return None if name == "conflict" else name
+
+
+def whole_number(value: Any, name: str) -> int:
+    try:
+        number = math.nan if isinstance(value, bool) else float(value)
+    except (TypeError, ValueError):
+        number = math.nan
+    if not number.is_integer():
+        raise ValueError(f"`{name}` must be a whole number, but is {value!r:.60}")
+    return int(number)
+
+
+def check_text(text: Any) -> str:
+    if not isinstance(text, str):
+        raise ValueError("the text is missing" if is_missing(text) else f"the text is not a string: {text!r:.60}")
+    if len(text) > MAX_CHARACTERS:
+        raise ValueError(f"the text is over the limit of {MAX_CHARACTERS:,} characters")
+    return text
+
+
+def make_aspect(text: str, start: Any, end: Any, label: Any, term: str | None = None) -> Aspect:
+    """A checked aspect. If `term` is given, the offsets have to point at it."""
+    start, end = whole_number(start, "start"), whole_number(end, "end")
+    if not 0 <= start < end <= len(text) or text[start:end].isspace():
+        raise ValueError(f"offsets {start} to {end} mark no words of the text, which has {len(text)} characters")
+    if term is not None and text[start:end].lower().split() != term.lower().split():
+        raise ValueError(f"offsets {start} to {end} mark {text[start:end]!r:.60}, not {term!r:.60}")
+    return {"start": start, "end": end, "label": clean_label(label)}
+
+
+def make_record(text: str, aspects: Iterable[Aspect], exhaustive: bool = True) -> Record:
+    """A record with each span once, in text order. A span with two different labels has no usable one."""
+    labels: dict[Span, str | None] = {}
+    for aspect in aspects:
+        span = span_of(aspect)
+        labels[span] = aspect["label"] if labels.get(span, aspect["label"]) == aspect["label"] else None
+    if len(labels) > MAX_ASPECTS:
+        raise ValueError(f"the text is over the limit of {MAX_ASPECTS:,} aspects")
+    merged: list[Aspect] = [{"start": start, "end": end, "label": labels[start, end]} for start, end in sorted(labels)]
+    return {"text": text, "aspects": merged, "exhaustive": exhaustive}
+
+
+def join_by_text(rows: Iterable[tuple[str, Aspect]], exhaustive: bool = True) -> list[Record]:
+    """Join one-aspect rows by their text. A span that repeats opens another record, so that every row still counts."""
+    records: list[Record] = []
+    latest: dict[str, tuple[Record, set[Span]]] = {}
+    for text, aspect in rows:
+        span = span_of(aspect)
+        if text not in latest or span in latest[text][1]:
+            records.append({"text": text, "aspects": [], "exhaustive": exhaustive and text not in latest})
+            latest[text] = records[-1], set()
+        latest[text][0]["aspects"].append(aspect)
+        latest[text][1].add(span)
+    return [make_record(record["text"], record["aspects"], record["exhaustive"]) for record in records]
+
+
+def span_of(aspect: Aspect) -> Span:
+    return aspect["start"], aspect["end"]
+
+
+def labelled(record: Record) -> list[Aspect]:
+    """The aspects that the classifier learns from and is scored on."""
+    return [aspect for aspect in record["aspects"] if aspect["label"] is not None]
+
+
+def text_key(text: str) -> str:
+    """Equal for texts that differ only in case, spaces and punctuation."""
+    return "".join(regex.findall(r"[\p{L}\p{N}]\p{M}*", unicodedata.normalize("NFC", text.casefold())))

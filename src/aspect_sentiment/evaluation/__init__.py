@@ -1,0 +1,1 @@
+"""Metrics and analyses, for the trainer and the command alike."""

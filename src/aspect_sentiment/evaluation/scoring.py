@@ -1,0 +1,51 @@
+"""The metrics of a model's outcomes."""
+
+import math
+from collections.abc import Sequence
+
+from ..corpora.records import labelled, span_of
+from .metrics import AspectSentimentMetric, calibration_error, f1
+from .outcomes import Outcome, best_label, check_labels, gold_and_given
+
+
+def _extraction_scores(outcomes: Sequence[Outcome], labels: Sequence[str]) -> dict[str, float]:
+    """Exact-span F1, without and with the label. A span with no usable polarity counts neither way."""
+    spans = both = predicted = total = 0
+    for outcome in outcomes:
+        gold = {span_of(aspect): aspect["label"] for aspect in outcome.record["aspects"]}
+        found = {s: best_label(p, labels) for s, p in (outcome.found or {}).items() if gold.get(s, "") is not None}
+        spans += len(found.keys() & gold.keys())
+        both += len(found.items() & gold.items())
+        predicted += len(found)
+        total += len(labelled(outcome.record))
+    return {"span_f1": f1(spans, predicted, total), "end_to_end_f1": f1(both, predicted, total)}
+
+
+def _group_accuracy(outcomes: Sequence[Outcome], labels: Sequence[str]) -> float:
+    """ARTS's robustness score: the share of aspects that are right in every variant of their sentence."""
+    right: dict[str, bool] = {}
+    for outcome in outcomes:
+        hits = all(best_label(p, labels) == aspect["label"] for aspect, p in gold_and_given(outcome))
+        right[outcome.record["group"]] = right.get(outcome.record["group"], True) and hits
+    return sum(right.values()) / len(right)
+
+
+def score_outcomes(outcomes: Sequence[Outcome], labels: Sequence[str]) -> dict[str, float]:
+    """All metrics, as fractions. `loss` is the mean cross-entropy of the gold labels."""
+    texts = [pairs for pairs in map(gold_and_given, outcomes) if pairs]
+    if not texts:
+        raise ValueError("There is no labelled aspect to evaluate on.")
+    flat = [(aspect["label"], probabilities) for text in texts for aspect, probabilities in text]
+    check_labels([gold for gold, _ in flat], labels)
+    scores: dict[str, float] = AspectSentimentMetric().compute(
+        predictions=[[best_label(probabilities, labels) for _, probabilities in text] for text in texts],
+        references=[[aspect["label"] for aspect, _ in text] for text in texts],
+    )
+    scores["loss"] = -sum(math.log(max(p[labels.index(gold)], 1e-12)) for gold, p in flat) / len(flat)
+    correct = [best_label(p, labels) == gold for gold, p in flat]
+    scores["calibration_error"] = calibration_error([max(p) for _, p in flat], correct)
+    if all("group" in outcome.record for outcome in outcomes):
+        scores["group_accuracy"] = _group_accuracy(outcomes, labels)
+    if raw := [outcome for outcome in outcomes if outcome.found is not None]:
+        scores |= _extraction_scores(raw, labels)
+    return scores

@@ -1,0 +1,67 @@
+"""LoRA on the encoder, through peft, and a model that is stored as its adapter and heads.
+
+Such a folder holds the trained weights, and `config.json`, whose `provenance` names the encoder and its revision.
+"""
+
+import copy
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import torch
+from safetensors.torch import load_file
+from transformers import AutoConfig, AutoModel, AutoTokenizer, logging
+
+from ..modeling.modeling_base import AspectSentimentModel
+from ..processing.processor import AspectSentimentProcessor
+
+ADAPTER_WEIGHTS = "lora_and_heads.safetensors"
+LORA_SCALE = 2  # alpha / rank
+
+
+def add_lora(model: AspectSentimentModel, rank: int) -> None:
+    """Freeze the encoder and give each of its linear layers an adapter."""
+    from peft import LoraConfig, get_peft_model
+
+    settings = LoraConfig(r=rank, lora_alpha=LORA_SCALE * rank, target_modules="all-linear")
+    model.encoder = get_peft_model(model.encoder, settings)
+
+
+def has_lora(model: AspectSentimentModel) -> bool:
+    return hasattr(model.encoder, "merge_and_unload")
+
+
+def merge_lora(model: AspectSentimentModel) -> None:
+    model.encoder = model.encoder.merge_and_unload().requires_grad_(True)
+
+
+@contextmanager
+def merged_copy(model: AspectSentimentModel) -> Iterator[None]:
+    """Within the block the model is an ordinary one. A copy is merged, since unmerging would round the weights."""
+    encoder = model.encoder
+    if has_lora(model):
+        model.encoder = copy.deepcopy(encoder).merge_and_unload()
+    try:
+        yield
+    finally:
+        model.encoder = encoder
+
+
+def merge_adapter(folder: Path) -> Any:
+    """The ordinary model that an adapter folder stands for."""
+    config, trained = AutoConfig.from_pretrained(folder), load_file(folder / ADAPTER_WEIGHTS)
+    name, revision = config.provenance["base_model"], config.provenance.get("base_revision")
+    verbosity = logging.get_verbosity()
+    logging.set_verbosity_error()  # it would warn of a pooler and a language-model head, neither of which is used
+    try:
+        pretrained = AutoModel.from_pretrained(name, revision=revision).state_dict()
+    finally:
+        logging.set_verbosity(verbosity)
+    model = AutoModel.from_config(config, dtype=torch.float32)
+    model.encoder.load_state_dict({key: pretrained[key] for key in model.encoder.state_dict()})
+    add_lora(model, config.provenance["settings"]["lora_rank"])
+    model.load_state_dict({key: weight for key, weight in model.state_dict().items() if ".lora_" not in key} | trained)
+    merge_lora(model)
+    model.processor = AspectSentimentProcessor(AutoTokenizer.from_pretrained(name, revision=revision), config)
+    return model.eval()

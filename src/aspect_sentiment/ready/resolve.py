@@ -1,0 +1,65 @@
+"""Turning a model's name into its folder."""
+
+import hashlib
+import os
+import shutil
+import tempfile
+from pathlib import Path
+from typing import Any
+
+from huggingface_hub import cached_assets_path
+from huggingface_hub.errors import HFValidationError
+from huggingface_hub.utils import validate_repo_id
+from transformers import AutoConfig, AutoModel
+
+from ..configuration.configuration_base import AspectSentimentConfig
+from .adapter import ADAPTER_WEIGHTS, merge_adapter
+
+HERE = Path(__file__).parent
+READY_MODELS = ("small", "base")
+
+
+def ready_model(name: str = "small") -> str:
+    """The folder of a model that needs no training, for `pipeline` or `AutoModel`.
+
+    `small` is inside the package. The first use of `base` downloads an encoder of 500 MB from the Hub, and merges the
+    package's adapter into a cached checkpoint. Later uses need no network.
+    """
+    if name not in READY_MODELS:
+        raise ValueError(f"There is no ready model named {name!r}. Choose from: {', '.join(READY_MODELS)}.")
+    folder = HERE / name
+    return str(merged_checkpoint(folder) if (folder / ADAPTER_WEIGHTS).is_file() else folder)
+
+
+def merged_checkpoint(adapter: Path) -> Path:
+    """The cached merge of an adapter folder, which is named after its content and appears only when it is whole."""
+    content = (adapter / ADAPTER_WEIGHTS).read_bytes() + (adapter / "config.json").read_bytes()
+    cache = cached_assets_path("aspect-sentiment", "models")
+    target = cache / f"{adapter.name}-{hashlib.sha256(content).hexdigest()[:12]}"
+    if not target.is_dir():
+        stage = tempfile.mkdtemp(prefix=".merging-", dir=cache)
+        try:
+            merge_adapter(adapter).save_pretrained(stage)
+            os.chmod(stage, 0o755)
+            os.rename(stage, target)
+        except OSError:
+            if not target.is_dir():  # otherwise another process got there first
+                raise
+        finally:
+            shutil.rmtree(stage, ignore_errors=True)
+    return target
+
+
+def load_model(name: str, **kwargs: Any) -> Any:
+    """Load a ready model, a folder or a Hub id with the installed classes. No remote code runs."""
+    source = ready_model(name) if name in READY_MODELS else name
+    if not Path(source).is_dir():
+        try:
+            validate_repo_id(source)
+        except HFValidationError:
+            raise FileNotFoundError(f"The model {name} is not a ready model, an existing folder or a Hub id.") from None
+    elif not Path(source, "config.json").is_file():
+        raise FileNotFoundError(f"The folder {name} holds no model: it has no config.json.")
+    if not isinstance(AutoConfig.from_pretrained(source, trust_remote_code=False), AspectSentimentConfig):
+        raise ValueError(f"{name} is not an aspect-sentiment model. To train one over it, pass it as --encoder.")
+    return AutoModel.from_pretrained(source, trust_remote_code=False, **kwargs)

@@ -1,0 +1,1 @@
+"""Reading and writing table files. Nothing here knows of sentiment."""

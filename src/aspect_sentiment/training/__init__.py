@@ -1,0 +1,1 @@
+"""Training runs: their options, data and trainer."""

@@ -1,0 +1,105 @@
+"""Building the model of a run from its options."""
+
+import logging
+from collections.abc import Sequence
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import torch
+from transformers import AutoConfig, set_seed
+
+from ..configuration.configuration_base import DEFAULT_LABELS, AspectSentimentConfig
+from ..configuration.configuration_rilgnet import RilgnetConfig
+from ..corpora.records import Record, labelled
+from ..evaluation.outcomes import label_keys
+from ..modeling.heads import SentimentClassifier
+from ..modeling.modeling_aclt import AcltForAspectSentiment
+from ..modeling.modeling_rilgnet import RilgnetForAspectSentiment
+from ..ready.resolve import load_model
+from .generator_stage import Labelled, fine_tune_generator, is_fine_tuned
+from .options import DEFAULT_ENCODER, Options
+
+logger = logging.getLogger(__name__)
+
+ARCHITECTURES: dict[str, Any] = {"aclt": AcltForAspectSentiment, "rilgnet": RilgnetForAspectSentiment}
+# Settings that add or remove no weights, and so may change when a trained model is trained further.
+FREE_SETTINGS = {"max_length", "tag_loss_weight", "class_weights", "root_loss_weight", "guidance_scale"}
+
+
+def labels_of(records: Sequence[Record]) -> list[str]:
+    """The data's labels: in the usual order if they are the usual ones, else sorted."""
+    found = {str(aspect["label"]) for record in records for aspect in labelled(record)}
+    return [label for label in DEFAULT_LABELS if label in found] if found <= set(DEFAULT_LABELS) else sorted(found)
+
+
+def _chosen_settings(options: Options) -> dict[str, Any]:
+    return {name: value for name, value in asdict(options.config).items() if value is not None}
+
+
+def _go_on_from(name: str, options: Options, labels: list[str]) -> Any:
+    """A trained model. If the data has labels that it lacks, its last layer starts afresh."""
+    if options.model.encoder:
+        raise ValueError("Give --encoder for a new model or --model to go on from a trained one, but not both.")
+    model = load_model(name)
+    config, settings = model.config, _chosen_settings(options)
+    asked = settings | {"model_type": options.model.architecture or config.model_type}
+    changed = [key for key, value in asked.items() if getattr(config, key, None) != value]
+    if fixed := [key for key in changed if key not in FREE_SETTINGS]:
+        raise ValueError(f"{name} is already built, so `{fixed[0]}` cannot change.")
+    config.update({"class_weights": None} | settings)
+    if not set(labels) <= set(label_keys(config)):
+        logger.warning("The data's labels (%s) are new to %s: its last layer starts afresh.", ", ".join(labels), name)
+        config.update({"id2label": dict(enumerate(labels)), "label2id": {label: i for i, label in enumerate(labels)}})
+        model.classifier = SentimentClassifier(model.width, len(labels))
+    config.check()
+    return model
+
+
+def _generator(options: Options, config: RilgnetConfig, data: Labelled, resume: bool) -> str:
+    """A fine-tuned generator: the one given, the one that this run has already made, or a new one."""
+    if options.model.generator_epochs == 0 or is_fine_tuned(options.model.generator):
+        return options.model.generator
+    folder = Path(str(options.training.output_dir), "generator")
+    is_whole = all((folder / name).is_file() for name in ("config.json", "model.safetensors", "tokenizer.json"))
+    if not (resume and is_whole):
+        fine_tune_generator(options.model, options.training, data, config.max_prompt_aspects, folder, resume)
+    return str(folder)
+
+
+def _new_model(options: Options, labels: list[str], train: list[Record], validation: list[Record], resume: bool) -> Any:
+    architecture, encoder = (options.model.architecture or "aclt").lower(), options.model.encoder or DEFAULT_ENCODER
+    if architecture not in ARCHITECTURES:
+        raise ValueError(f"--architecture must be {' or '.join(ARCHITECTURES)}, but is {architecture!r}.")
+    model_class, settings = ARCHITECTURES[architecture], _chosen_settings(options)
+    if foreign := settings.keys() - model_class.config_class.__dataclass_fields__.keys():
+        raise ValueError(f"--{min(foreign)} is not a setting of {architecture}.")
+    if len(labels) < 2:
+        raise ValueError(f"Training needs two or more different labels, but the data has {labels}.")
+    encoder_config = AutoConfig.from_pretrained(encoder)
+    if isinstance(encoder_config, AspectSentimentConfig):
+        raise ValueError(f"{encoder} is a trained model, not a bare encoder. Pass it as --model.")
+    can_tag = settings.get("encoding") != "pair" and any(record["exhaustive"] and record["aspects"] for record in train)
+    if settings.setdefault("tagger", can_tag) and not can_tag:
+        raise ValueError("--tagger needs the shared encoding, and training texts in which every aspect is marked.")
+    settings["id2label"] = dict(enumerate(labels))
+    config = model_class.config_class(encoder_config=encoder_config, **settings)  # fails before any training
+    if isinstance(config, RilgnetConfig) and config.uses_generator:
+        settings["generator"] = _generator(options, config, (train, validation), resume)
+    set_seed(options.training.seed)
+    return model_class.from_encoder(encoder, **settings)
+
+
+def build_model(options: Options, train: list[Record], validation: list[Record], resume: bool) -> Any:
+    """The model to train. For a guided RILGNet, this runs the generator's stage first."""
+    labels = labels_of(train + validation)
+    set_seed(options.training.seed)
+    if options.model.model:
+        model = _go_on_from(options.model.model, options, labels)
+    else:
+        model = _new_model(options, labels, train, validation, resume)
+    if (rate := options.model.encoder_dropout) is not None:
+        for module in model.encoder.modules():
+            if isinstance(module, torch.nn.Dropout):
+                module.p = rate
+    return model

@@ -1,0 +1,126 @@
+"""Putting a run's training, validation and test data together from its options."""
+
+import logging
+import random
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from ..corpora.catalog import CORPORA
+from ..corpora.loading import load_splits
+from ..corpora.records import Record, labelled, make_record, text_key
+from ..tables.text_files import text_lines
+from .options import DataOptions
+
+logger = logging.getLogger(__name__)
+
+MAX_JOINED_CHARACTERS = 200  # of each part, so that the two fit one window
+
+
+@dataclass
+class Source:
+    """A corpus's training records, and how often an epoch goes through them."""
+
+    name: str
+    records: list[Record]
+    passes: float = 1.0
+
+
+@dataclass
+class RunData:
+    sources: list[Source] = field(default_factory=list)
+    validation: list[Record] = field(default_factory=list)
+    tests: dict[str, list[Record]] = field(default_factory=dict)
+    unlabelled: list[Source] = field(default_factory=list)
+
+
+def _name_and_passes(entry: str) -> tuple[str, float]:
+    name, _, passes = entry.lower().partition(":")
+    if name not in CORPORA or "train" not in CORPORA[name].files:
+        known = ", ".join(name for name, corpus in CORPORA.items() if "train" in corpus.files)
+        raise ValueError(f"There is no training corpus named {name!r}. Choose from {known}, or use --train_file.")
+    if passes and not (passes.replace(".", "", 1).isdigit() and float(passes) > 0):
+        raise ValueError(f"In {entry!r}, the number of passes must be above 0.")
+    return name, float(passes or 1)
+
+
+def _sample(records: list[Record], count: int, seed: object) -> list[Record]:
+    return records if count >= len(records) else random.Random(str(seed)).sample(records, count)
+
+
+def load_run_data(options: DataOptions, seed: int) -> RunData:
+    """Read and check everything. In a mix, no training text stays that is in any validation or test set."""
+    if not options.dataset and not options.train_file:
+        raise ValueError("Name the training data: --dataset NAME or --train_file FILE.")
+    entries = [(name, name, passes) for name, passes in map(_name_and_passes, options.dataset or ())]
+    if options.train_file:
+        entries.append((Path(options.train_file).name, options.train_file, 1.0))
+    for name in (*(options.classify_only or ()), *(options.gold_only or ())):
+        if name not in [entry[0] for entry in entries]:
+            raise ValueError(f"{name!r} is not among the training corpora.")
+
+    data, held_out = RunData(), set()
+    for index, (name, origin, passes) in enumerate(entries):
+        own = (options.validation_file, options.test_file) if index == len(entries) - 1 else (None, None)
+        splits = load_splits(origin, *own, data_dir=options.data_dir, validation_size=options.validation_size)
+        if name in (options.classify_only or ()):
+            for split in splits.keys() - {"test"}:
+                splits[split] = [record | {"exhaustive": False} for record in splits[split] if labelled(record)]
+        validation = splits.get("validation", [])
+        validation = _sample(validation, options.max_validation_texts or len(validation), name)
+        data.sources.append(Source(name, splits["train"], passes))
+        data.validation += validation
+        if "test" in splits and not options.skip_test:
+            data.tests[Path(own[1]).name if own[1] else name] = splits["test"]
+        held_out |= {text_key(record["text"]) for record in (*validation, *splits.get("test", ()))}
+
+    for entry in options.unlabelled or ():
+        if Path(entry).is_file():
+            name, share, texts = Path(entry).name, 1.0, [line.strip() for line in text_lines(Path(entry))]
+        else:
+            name, share = _name_and_passes(entry)
+            texts = [record["text"] for record in load_splits(name, data_dir=options.data_dir)["train"]]
+        data.unlabelled.append(Source(name, [make_record(text, []) for text in texts if text], share))
+
+    for source in data.unlabelled + (data.sources if len(entries) > 1 else []):
+        kept = [record for record in source.records if text_key(record["text"]) not in held_out]
+        if len(kept) < len(source.records):
+            logger.warning("%s: dropped %d texts that are also held out.", source.name, len(source.records) - len(kept))
+        source.records = kept
+    for source in data.sources + data.unlabelled:
+        if source.passes < 1:
+            source.records = _sample(source.records, round(source.passes * len(source.records)), (seed, source.name))
+            source.passes = 1.0
+    return data
+
+
+def _join(first: Record, second: Record) -> Record:
+    text = first["text"].rstrip() + " "
+    moved = [a | {"start": a["start"] + len(text), "end": a["end"] + len(text)} for a in second["aspects"]]
+    return first | {"text": text + second["text"], "aspects": first["aspects"] + moved}
+
+
+def _join_some(records: list[Record], share: float, rng: random.Random) -> list[Record]:
+    """Join short sentences in pairs, which teaches a model to keep neighbouring opinions apart."""
+    result: list[Record] = []
+    waiting: dict[bool, Record] = {}
+    for record in rng.sample(records, len(records)):
+        fits = len(record["text"]) <= MAX_JOINED_CHARACTERS and record["text"].endswith((".", "!", "?"))
+        if not fits or rng.random() >= share:
+            result.append(record)
+        elif record["exhaustive"] in waiting:
+            result.append(_join(waiting.pop(record["exhaustive"]), record))
+        else:
+            waiting[record["exhaustive"]] = record
+    return result + list(waiting.values())
+
+
+def one_epoch(sources: list[Source], join_share: float, seed: int) -> list[Record]:
+    """The records of an epoch. Passes after the first leave out the texts without aspects."""
+    rng, records = random.Random(seed), []
+    for source in sources:
+        with_aspects = [record for record in source.records if record["aspects"]]
+        whole, part = divmod(source.passes - 1, 1)
+        extra = [with_aspects] * int(whole) + [rng.sample(with_aspects, round(part * len(with_aspects)))]
+        for one_pass in (source.records, *extra):
+            records += _join_some(one_pass, join_share, rng) if join_share else one_pass
+    return records

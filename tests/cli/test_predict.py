@@ -1,0 +1,170 @@
+import csv
+import datetime
+import io
+import json
+import sys
+from pathlib import Path
+
+import pyarrow
+import pytest
+from openpyxl import Workbook, load_workbook
+from pyarrow import parquet
+
+from aspect_sentiment.analysis import predicting
+from support.checks import assert_same, launch_two_processes, read_jsonl, run_python, write_jsonl
+from support.tiny import SENTENCE, reviews
+
+CLEAN = f"id,Review,label\n007,{SENTENCE},-5\n008,,=1+1\n009,NA,@x\n"
+ROWS = [dict(zip(["id", "Review", "label"], line.split(","), strict=True)) for line in CLEAN.splitlines()[1:]]
+
+
+def write(name, content):
+    Path(name).write_bytes(content if isinstance(content, bytes) else content.encode())
+    return name
+
+
+def test_help_loads_no_torch():
+    script = "import atexit, sys, aspect_sentiment_launcher as launcher; sys.argv = ['any-name', '--help']; "
+    printed = run_python("-c", script + "atexit.register(lambda: print('torch' in sys.modules)); launcher.main()")
+    assert "predict" in printed and printed.endswith("False\n")
+
+
+def test_the_installed_command_runs(trained):
+    command = Path(sys.executable).with_name("aspect-sentiment")
+    assert "service: negative" in run_python(command, "predict", SENTENCE, "--model", trained)
+
+
+def test_the_library_registers_under_any_program_name_and_loads_no_training_stack():
+    script = "import sys; sys.argv = ['aspect-sentiment']; import aspect_sentiment, transformers; "
+    script += "transformers.AutoConfig.for_model('aclt'); "
+    script += "print({'evaluate', 'peft', 'aspect_sentiment.training'} & set(sys.modules))"
+    assert run_python("-c", script) == "set()\n"
+
+
+def test_texts_and_standard_input(command, monkeypatch):
+    printed = command("predict", SENTENCE, "[bold]\x1b[2J", "--aspect", "service")
+    assert "service: negative" in printed and "[bold] [2J\n  service: not mentioned" in printed
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(f"\ufeff{SENTENCE}\r\n\nTea".encode())))
+    first, second = map(json.loads, command("predict", "--format", "jsonl").splitlines())
+    assert (first["text"], second["text"], first["predictions"][0]["start"]) == (SENTENCE, "Tea", 4)
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "flags"),
+    [
+        ("a.csv", CLEAN, []),
+        ("a.csv", "\ufeff" + CLEAN.replace(",", ";").replace("\n", "\r\n;;\r\n"), []),
+        ("a.csv", "Reviews\nExported in May, by shop\n\n" + CLEAN, []),
+        ("a.csv", CLEAN.replace(",", ", "), []),
+        ("a.TSV", CLEAN.replace(",", "\t"), ["--text-column", "REVIEW"]),
+        ("a.csv", CLEAN.encode("utf-16"), ["--encoding", "utf-16"]),
+        ("a.jsonl", "\n".join(map(json.dumps, ROWS)), []),
+    ],
+)
+def test_a_file_as_people_save_it(command, trained_pipe, name, content, flags):
+    command("predict", "--input", write(name, content), "--output", "out.jsonl", *flags)
+    assert_same(read_jsonl("out.jsonl"), [row | {"predictions": trained_pipe(row["Review"])} for row in ROWS])
+    assert {path.name for path in Path().iterdir()} == {name, "out.jsonl"}
+
+
+def test_commas_in_a_file_of_one_column_are_text(command):
+    printed = command("predict", "-i", write("a.csv", 'Review\nHot, thin soup\n"Tea; cold"\n'), "--format", "jsonl")
+    assert [json.loads(line)["Review"] for line in printed.splitlines()] == ["Hot, thin soup", "Tea; cold"]
+
+
+def test_tables_keep_the_users_columns_as_text(command):
+    for suffix in ("csv", "xlsx", "parquet"):
+        command(
+            "predict", "-i", write("a.csv", CLEAN), "-o", f"out.{suffix}", "--aspect", "pasta", "--aspect", "service"
+        )
+    header = ["row", "id", "Review", "label", "aspect", "start", "end", "output_label", "score"]
+    cells = list(load_workbook("out.xlsx").active.iter_rows())
+    assert [cell.value for cell in cells[0]] == header == parquet.read_schema("out.parquet").names
+    assert [cell.value for cell in cells[2]][:8] == [1, "007", SENTENCE, "-5", "service", 28, 35, "negative"]
+    assert (cells[3][3].value, cells[3][3].data_type, cells[5][2].value) == ("=1+1", "s", "NA")
+    assert parquet.read_table("out.parquet")["label"].to_pylist()[::2] == ["-5", "=1+1", "@x"]
+    lines = list(csv.reader(io.StringIO(Path("out.csv").read_text(encoding="utf-8-sig"))))
+    assert [line[1:4] for line in lines[1::2]] == [["007", SENTENCE, "-5"], ["008", "", "'=1+1"], ["009", "NA", "'@x"]]
+
+
+def test_typed_columns_keep_their_types(command):
+    day, book = datetime.datetime(2024, 5, 1), Workbook()
+    for row in (["Title"], ["text", "when", "stars"], ["", day, 4], [12, None, 2.5]):
+        book.active.append(row)
+    book.save("a.xlsx")
+    command("predict", "-i", "a.xlsx", "-o", "a.parquet", "--aspect", "tea")
+    assert parquet.read_table("a.parquet").select(["when", "stars"]).to_pydict() == {
+        "when": [day, None],
+        "stars": [4, 2.5],
+    }
+    table = pyarrow.table(
+        {"text": [None], "n": pyarrow.array([7], pyarrow.int8()), "tags": [["a"]], "predictions": [1]}
+    )
+    parquet.write_table(table, "b.parquet")
+    command("predict", "-i", "b.parquet", "-o", "c.parquet")
+    assert parquet.read_table("c.parquet").select(table.column_names) == table
+    command("predict", "-i", "b.parquet", "-o", "c.jsonl")
+    assert read_jsonl("c.jsonl") == [table.to_pylist()[0] | {"output_predictions": []}]
+
+
+@pytest.mark.parametrize(
+    ("content", "flags", "message"),
+    [
+        ("a,b\n1,2\n", [], "--text-column"),
+        ("review,comment\n1,2\n", [], "several columns.*--text-column"),
+        (CLEAN, ["--text-column", "words"], "no single column 'words'"),
+        ("text\nthé\n".encode("cp1252"), [], "--encoding"),
+        ("id,text\n1,hot, thin soup\n", [], "line 2: a cell has no column name"),
+        ("Reviews\nid;words\n1;Hot soup\n", [], "line 2: a cell has no column name"),
+        ("text\n" + "x" * 1_000_001, [], "line 2: the text is over the limit"),
+        ("text\n" + "x" * 40_000, ["-o", "out.xlsx"], "line 2: a cell is over"),
+        (CLEAN, ["-o", "a.csv"], "is an input too"),
+        (CLEAN, ["-o", "out.pdf"], "must end in"),
+        (CLEAN, ["--model", "./nowhere"], "not a ready model"),
+        (CLEAN, ["--threshold", "3"], "between 0 and 1"),
+        (CLEAN, ["--device", "toaster"], "--device toaster"),
+    ],
+    ids=range(13),
+)
+def test_an_error_is_one_line_and_loses_nothing(command, content, flags, message):
+    before = Path(write("a.csv", content)).read_bytes()
+    with pytest.raises(SystemExit, match=f"^Error: .*{message}[^\n]*$"):
+        command("predict", "-i", "a.csv", *flags)
+    assert [path.read_bytes() for path in Path().iterdir()] == [before]
+
+
+def test_an_interrupted_run_leaves_no_output_and_goes_on(command, monkeypatch, trained_pipe):
+    texts, asked = [row["text"] for row in reviews()], []
+    write_jsonl(Path("a.jsonl"), [{"text": text} for text in texts])
+
+    def dies_after_forty(analyser, remaining):
+        asked.append(list(remaining))
+        yield from trained_pipe(asked[-1][:40])
+        if len(asked[-1]) > 40:
+            raise KeyboardInterrupt
+
+    monkeypatch.setattr(predicting.Analyser, "__call__", dies_after_forty)
+    for flags in (["--threshold", "0.9"], []):  # the first job's rows are not the second's
+        with pytest.raises(SystemExit):
+            command("predict", "-i", "a.jsonl", "-o", "out.jsonl", *flags)
+    assert not Path("out.jsonl").exists()
+    for journal in Path().glob(".out*"):
+        journal.write_bytes(journal.read_bytes()[:-5])  # killed in the middle of a line
+    command("predict", "-i", "a.jsonl", "-o", "out.jsonl")
+    assert asked == [texts, texts, texts[39:]] and not list(Path().glob(".out*"))
+    assert_same([row["predictions"] for row in read_jsonl("out.jsonl")], trained_pipe(texts))
+
+
+def test_two_processes_give_every_row_once_and_in_order(trained, trained_pipe, tmp_path):
+    rows = [{"id": index, "text": row["text"]} for index, row in enumerate(reviews()[1:])]
+    source, output = write_jsonl(tmp_path / "a.jsonl", rows), tmp_path / "out.jsonl"
+    (tmp_path / "counting.py").write_text(
+        "from aspect_sentiment.analysis import journal\n"
+        "from aspect_sentiment.cli import commands\n"
+        "remove = journal.Journal.remove\n"
+        "journal.Journal.remove = lambda j: print([len(p.read_bytes().splitlines()) for p in j.paths]) or remove(j)\n"
+        "commands.main()\n"
+    )
+    flags = ["predict", "-i", source, "-o", output, "--model", trained, "--device", "cpu"]
+    assert launch_two_processes(tmp_path / "counting.py", *flags).count("[31, 30]") == 1
+    assert_same(read_jsonl(output), [row | {"predictions": trained_pipe(row["text"])} for row in rows])

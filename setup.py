@@ -25,7 +25,7 @@ setup(
     package_data={
         "aspect_sentiment": ["py.typed"],
         "aspect_sentiment.report": ["assets/*"],
-        "aspect_sentiment.corpora": ["sources.json"],
+        "aspect_sentiment.corpora": ["sources.json", "feedback/*.txt"],
         "aspect_sentiment.model_cards": ["template.md"],
         "aspect_sentiment.ready": ["base/*", "small/*"],
         "aspect_sentiment.recipes": ["*.yaml", "accelerate/*.yaml"],
@@ -40,6 +40,7 @@ setup(
         "safetensors>=0.8",
         "peft>=0.22",
         "openpyxl>=3.1.5",
+        "scikit-learn>=1.6",
         "typer>=0.29.5",
         "rich>=15",
         # These come with the packages above, which set their versions.

@@ -35,6 +35,10 @@ class AspectSentimentConfig(PreTrainedConfig):
     tagger: bool = option(False, "The head that finds aspects. Training adds it if the data and the encoding allow.")
     tag_loss_weight: float = option(1.0, "Weight of the tagger's loss, beside 1 for the sentiment loss.")
     tag_threshold: float = 0.5  # the probability from which the tagger takes a word for part of an aspect
+    opinions: bool = option(False, "The heads that find opinions and link them to aspects. Added as the tagger is.")
+    opinion_threshold: float = option(0.5, "The probability from which words are taken for an opinion.")
+    topics: bool = option(False, "The head that gives each opinion a topic vector. Added as the tagger is.")
+    topic_threshold: float = option(0.3, "The cosine that a topic has to reach to fit an opinion.")
     class_weights: list[float] | None = option(None, "A loss weight for each label, in the order of `id2label`.")
     temperature: float = 1.0  # divides the logits before the pipeline's softmax; training fits it on validation data
     provenance: dict[str, Any] | None = None  # how the model was trained and what it scored, for its card
@@ -80,9 +84,12 @@ class AspectSentimentConfig(PreTrainedConfig):
         self._require("max_length", self.max_length <= positions, f"at most the encoder's {positions} positions")
         self._require("dropout", 0 <= self.dropout < 1, "at least 0 and below 1")
         self._require("tag_loss_weight", self.tag_loss_weight >= 0, "at least 0")
-        self._require("tag_threshold", 0 < self.tag_threshold < 1, "between 0 and 1")
+        for field in ("tag_threshold", "opinion_threshold", "topic_threshold"):
+            self._require(field, 0 < getattr(self, field) < 1, "between 0 and 1")
         self._require("temperature", self.temperature > 0, "above 0")
-        self._require("tagger", not (self.tagger and self.one_aspect_per_row), "off when the input names the aspect")
+        for field in ("tagger", "opinions") if self.one_aspect_per_row else ():
+            self._require(field, not getattr(self, field), "off when the input names the aspect")
+        self._require("topics", self.opinions or not self.topics, "off without `opinions`")
         if self.class_weights is not None:
             fits = len(self.class_weights) == len(labels) and min(self.class_weights) >= 0
             self._require("class_weights", fits, f"{len(labels)} numbers, none negative")

@@ -20,6 +20,9 @@ HEADLINE_METRICS = {
     "macro_f1": "Macro-F1",
     "span_f1": "Span F1",
     "end_to_end_f1": "End-to-end F1",
+    "triplet_f1": "Triplet F1",
+    "loose_f1": "Loose F1",
+    "topic_f1": "Topic F1",
     "calibration_error": "Calibration error",
 }
 
@@ -66,6 +69,7 @@ def render_card(config: AspectSentimentConfig, widget_scores: Sequence[Sequence[
         eval_results=measured or None,
         widget=widget,
     )
+    shown = {key: title for key, title in HEADLINE_METRICS.items() if any(key in each["metrics"] for each in results)}
     return ModelCard.from_template(
-        data, template_str=TEMPLATE, name=name, config=config, facts=facts, metrics=HEADLINE_METRICS, text=_as_text
+        data, template_str=TEMPLATE, name=name, config=config, facts=facts, metrics=shown, text=_as_text
     )

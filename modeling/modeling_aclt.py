@@ -9,7 +9,8 @@ from torch import Tensor, nn
 from ..configuration.configuration_aclt import AcltConfig
 from ..processing.tagging import IGNORED
 from .matrix_tree import prune_edges, root_refinement_loss, tree_marginals
-from .modeling_base import AspectSentimentModel, AspectSentimentOutput, mean_weights, span_mask
+from .modeling_base import AspectSentimentModel, AspectSentimentOutput
+from .span_pooling import mean_weights, span_mask
 from .tree_encoders import AcltGraphConvolution, AcltStructuredAttention
 
 # With the shared encoding, an aspect raises its own tokens' root scores by this much and lowers the others'.

@@ -1,9 +1,9 @@
-"""What both models share: the encoder, the tagger and the loss."""
+"""What both models share: the encoder, the heads and the losses."""
 
 import inspect
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor, nn
@@ -15,9 +15,27 @@ from ..processing.tagging import IGNORED
 from .checkpointing import AspectSentimentPreTrainedModel
 from .cpu_kernels import fast_products
 from .heads import AspectTagger, SentimentClassifier
+from .opinion_heads import OpinionLinker, OpinionSpanScorer, PairReader
+from .topic_head import TopicHead, anchor_loss, phrase_vectors
 
-# The inputs whose entries, unless `IGNORED`, divide the losses. `num_items_in_batch` counts them in this order.
-COUNTED = {"sentiment": "labels", "tagger": "tags"}
+
+class LossTerm(NamedTuple):
+    """A loss's weight, and the target whose known entries it is averaged over."""
+
+    weight: float
+    target: str
+
+
+LOSSES = {
+    "sentiment": LossTerm(1.0, "labels"),
+    "tagger": LossTerm(1.0, "tags"),  # times `config.tag_loss_weight`
+    "opinion": LossTerm(6.0, "opinion_tags"),  # for each token, and about one in twelve begins an opinion
+    "link": LossTerm(0.5, "links"),
+    "pair": LossTerm(1.0, "pair_labels"),
+    "topic": LossTerm(0.5, "topic_labels"),
+    "pair_anchor": LossTerm(1.0, "topic_labels"),
+    "phrase_anchor": LossTerm(2.0, "phrase_anchors"),
+}
 
 
 @dataclass
@@ -25,9 +43,13 @@ class AspectSentimentOutput(ModelOutput):
     """The output of both models.
 
     Args:
-        loss: The sentiment loss per aspect plus the tagger's per word, when labels are given.
+        loss: The weighted sum of `LOSSES`, when labels are given.
         logits: `[batch, aspects, classes]`. Values at padded aspects mean nothing.
         tag_logits: `[batch, tokens, 3]` for outside, begin and inside, if the model has a tagger.
+        opinion_logits: `[batch, tokens, 16]`, for the span from each token with 0 to 15 more being an opinion.
+        link_logits: `[batch, opinions, tokens]`, for a token being in an aspect of each of `opinion_spans`.
+        pair_logits: `[batch, pairs, classes]`, for `pair_spans`.
+        topic_vectors: `[batch, pairs, width]`, for `pair_spans`, if the model has topics.
         encoder_states: `[batch, tokens, width]`, when no `aspect_spans` are given.
         hidden_states, attentions: The encoder's, on request.
     """
@@ -35,27 +57,24 @@ class AspectSentimentOutput(ModelOutput):
     loss: Tensor | None = None
     logits: Tensor | None = None
     tag_logits: Tensor | None = None
+    opinion_logits: Tensor | None = None
+    link_logits: Tensor | None = None
+    pair_logits: Tensor | None = None
+    topic_vectors: Tensor | None = None
     encoder_states: Tensor | None = None
     hidden_states: tuple[Tensor, ...] | None = None
     attentions: tuple[Tensor, ...] | None = None
 
 
-def span_mask(spans: Tensor, length: int) -> Tensor:
-    """`[..., 2]` token ranges as a `[..., length]` mask."""
-    positions = torch.arange(length, device=spans.device)
-    return (positions >= spans[..., :1]) & (positions < spans[..., 1:])
-
-
-def mean_weights(mask: Tensor, dtype: torch.dtype) -> Tensor:
-    return mask.to(dtype) / mask.sum(dim=-1, keepdim=True).clamp(min=1)
-
-
-def count_targets(batch: Mapping[str, Tensor]) -> list[int]:
-    return [int((batch[name] != IGNORED).sum()) for name in COUNTED.values()]
+def count_targets(batch: Mapping[str, Any]) -> list[int]:
+    """For each of `LOSSES`, how many aspects, tokens, opinions, pairs or phrases of a batch it is known for."""
+    targets = {**batch, **(batch.get("opinion_targets") or {})}
+    known = [None if targets.get(term.target) is None else targets[term.target] != IGNORED for term in LOSSES.values()]
+    return [0 if mask is None else int(mask.view(*mask.shape[:2], -1).any(dim=2).sum()) for mask in known]
 
 
 class AspectSentimentModel(AspectSentimentPreTrainedModel):
-    """An encoder and an optional tagger. Subclasses add the layers that judge aspects."""
+    """An encoder and its optional heads. Subclasses add the layers that judge aspects."""
 
     def __init__(self, config: AspectSentimentConfig, encoder: Any = None) -> None:
         config.check()
@@ -67,6 +86,16 @@ class AspectSentimentModel(AspectSentimentPreTrainedModel):
         self.dropout = nn.Dropout(config.dropout)
         self.tagger = AspectTagger(self.width) if config.tagger else None
         self.classifier = SentimentClassifier(self.width, len(config.labels))
+        self.add_heads()
+
+    def add_heads(self) -> None:
+        """Build the opinion and topic heads that the config asks for and the model lacks."""
+        if self.config.opinions and not hasattr(self, "opinion_scorer"):
+            self.opinion_scorer, self.opinion_linker = OpinionSpanScorer(self.width), OpinionLinker(self.width)
+            self.pair_reader = PairReader(self.width)
+            self.pair_classifier = SentimentClassifier(self.width, len(self.config.labels))
+        if self.config.topics and not hasattr(self, "topic_head"):
+            self.topic_head = TopicHead(self.width)
 
     def get_input_embeddings(self) -> Any:
         return self.encoder.get_input_embeddings()
@@ -106,19 +135,27 @@ class AspectSentimentModel(AspectSentimentPreTrainedModel):
         encoder_states: Tensor | None = None,
         output_hidden_states: bool | None = None,
         output_attentions: bool | None = None,
+        output_opinions: bool = False,
+        opinion_spans: Tensor | None = None,
+        pair_spans: Tensor | None = None,
+        opinion_targets: dict[str, Tensor] | None = None,
     ) -> Any:
-        """Tag and judge a batch from `AspectSentimentProcessor`.
+        """Tag and judge a batch from `AspectSentimentProcessor`. A head runs if its input is given.
 
         Args:
             text_mask: `[batch, tokens]`, true for the text's own tokens.
-            aspect_spans: `[batch, aspects, 2]` token ranges; an empty one is padding. Without them, it only tags.
+            aspect_spans: `[batch, aspects, 2]` token ranges; an empty one is padding.
             labels: `[batch, aspects]`, -100 for padding.
             tags: `[batch, tokens]`, -100 where the tagger learns nothing.
             soft_labels: `[batch, aspects, classes]`, distributions to learn in place of `labels`.
-            num_items_in_batch: What to divide each loss by, in the order of `COUNTED`. By default, this batch's
+            num_items_in_batch: What to divide each loss by, in the order of `LOSSES`. By default, this batch's
                 counts; a trainer passes the totals over accumulated batches and processes.
             output_structure: Also return what explains the result, such as the trees or the generated sentences.
             encoder_states: Those of an earlier call, which then spare the encoder's pass and the tagger's.
+            output_opinions: Score every short span for being an opinion.
+            opinion_spans: `[batch, opinions, 2]` token ranges, to link to their aspects.
+            pair_spans: `[batch, pairs, 2, 2]`, the ranges of an aspect and of an opinion, either of which may be empty.
+            opinion_targets: What the opinion and topic heads are to learn, as the trainer's collator makes it.
         """
         states, fields = encoder_states, {}
         if states is None:
@@ -133,11 +170,37 @@ class AspectSentimentModel(AspectSentimentPreTrainedModel):
             output = self.classify(states, input_ids, text_mask, aspect_spans, output_structure)
         if self.tagger is not None and encoder_states is None:
             fields["tag_logits"] = self.tagger(self.dropout(states))
+        if output_opinions or opinion_targets:
+            fields["opinion_logits"] = self.opinion_scorer(self.dropout(states))
+        if opinion_spans is not None:
+            fields["link_logits"] = self.opinion_linker(self.dropout(states), opinion_spans)
+        if pair_spans is not None:
+            words, features = self.pair_reader(states, pair_spans)
+            fields["pair_logits"] = self.pair_classifier(self.dropout(features))
+            fields["topic_vectors"] = self.topic_head(words, features) if self.config.topics else None
         if labels is not None:
             targets = {"labels": labels, "tags": torch.full_like(input_ids, IGNORED) if tags is None else tags}
-            losses = {"sentiment": self.sentiment_loss(output, labels, soft_labels)}
-            if self.tagger is not None:
-                losses["tagger"] = self.config.tag_loss_weight * self.tagger.loss(fields["tag_logits"], targets["tags"])
-            counts = dict(zip(COUNTED, num_items_in_batch or count_targets(targets), strict=True))
-            fields["loss"] = sum(loss / max(counts[name], 1) for name, loss in losses.items())
+            targets |= opinion_targets or {}
+            counts = dict(zip(LOSSES, count_targets(targets), strict=True))
+            counts.update(zip(LOSSES, num_items_in_batch or (), strict=False))
+            losses = {"sentiment": self.sentiment_loss(output, labels, soft_labels)} | self.head_losses(fields, targets)
+            fields["loss"] = sum(LOSSES[name].weight * loss / max(counts[name], 1) for name, loss in losses.items())
         return type(output)(**output, **fields)
+
+    def head_losses(self, scores: Mapping[str, Tensor], targets: Mapping[str, Tensor]) -> dict[str, Tensor]:
+        """The summed loss of each optional head that has targets, by its name in `LOSSES`."""
+        losses = {}
+        if self.tagger is not None:
+            losses["tagger"] = self.config.tag_loss_weight * self.tagger.loss(scores["tag_logits"], targets["tags"])
+        if "opinion_tags" in targets:
+            losses["opinion"] = self.opinion_scorer.loss(scores["opinion_logits"], targets["opinion_tags"])
+            losses["link"] = self.opinion_linker.loss(scores["link_logits"], targets["links"])
+            labels, soft, weights = targets["pair_labels"], targets["soft_pair_labels"], self.config.class_weights
+            losses["pair"] = self.pair_classifier.loss(scores["pair_logits"], labels, soft, weights)
+        if "topic_labels" in targets:
+            vectors, mask = scores["topic_vectors"], targets["phrase_mask"]
+            losses["topic"] = self.topic_head.loss(vectors, targets["topic_names"], targets["topic_labels"])
+            losses["pair_anchor"] = anchor_loss(vectors, targets["pair_anchors"])
+            phrases = phrase_vectors(self.encode(targets["phrase_ids"], mask).last_hidden_state, mask)
+            losses["phrase_anchor"] = anchor_loss(phrases[:, None], targets["phrase_anchors"])
+        return losses

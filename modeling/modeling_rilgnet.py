@@ -11,7 +11,8 @@ from transformers import AutoModel, AutoModelForCausalLM, AutoTokenizer
 
 from ..configuration.configuration_rilgnet import RilgnetConfig
 from .guidance import RilgnetSentenceWriter, guidance_gradient, write_prompt
-from .modeling_base import AspectSentimentModel, AspectSentimentOutput, mean_weights, span_mask
+from .modeling_base import AspectSentimentModel, AspectSentimentOutput
+from .span_pooling import span_means
 
 DEFAULT_GENERATOR = "openai-community/gpt2"
 
@@ -108,9 +109,7 @@ class RilgnetGuide:
     def _read(self, groups: list[tuple[int, int]], sentences: list[str]) -> None:
         """Compute `J_hat`. A generated sentence may lack the aspect, so the original text's `AE` stands in."""
         model, size = self.model, self.model.config.max_prompt_aspects
-        processor = model.processor
-        readable = [tokens if tokens.ids else processor.tokenize(["."])[0] for tokens in processor.tokenize(sentences)]
-        batch = processor.collate([processor.rows(tokens, [], keep_empty=True)[0] for tokens in readable])
+        batch = model.processor.collate(model.processor.phrase_rows(sentences))
         batch = {name: tensor.to(self.aspects.device) for name, tensor in batch.items()}
         states = model.encode(batch["input_ids"], batch["attention_mask"]).last_hidden_state
         aspects = self.aspects[[row for row, _ in groups]]
@@ -164,7 +163,7 @@ class RilgnetForAspectSentiment(AspectSentimentModel):
         spans = aspect_spans[rows, order]
         present = spans[..., 1] > spans[..., 0]
 
-        aspects = mean_weights(span_mask(spans, length), states.dtype) @ states
+        aspects = span_means(states, spans)
         joint, attention = self.joint_representation(states, text_mask, aspects)
         guide = self.writer and RilgnetGuide(self, input_ids, spans, aspects.detach())
         memory, gradient, refined = joint, torch.zeros_like(joint), None

@@ -1,14 +1,14 @@
 """Why a model gave its verdict, at the level of words."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
 import torch
 from torch import Tensor
 
-from ..processing.processor import Row
-from ..processing.words import Span, Word
+from ..processing.rows import Row, pair_spans
+from ..processing.words import Pair, Word, overlaps
 from .inference import batches, calibrated
 from .model_protocol import SentimentModel
 from .results import Result
@@ -35,10 +35,21 @@ def _log_odds(logits: Tensor) -> Tensor:
     return logits - logits[..., None, :].masked_fill(own, -torch.inf).logsumexp(dim=-1)
 
 
-def _evidence(
-    model: SentimentModel, row: Row, words: list[Word], logits: Tensor, size: int | None
-) -> list[list[Result]]:
-    """For each aspect, the words whose masking most lowers the odds of its label, with their shares of that loss."""
+def _pair_logits(model: SentimentModel, rows: list[Row], batch_size: int | None) -> Tensor:
+    """`[rows, pairs, classes]` for variants of one row. An aspect without an opinion is judged as a whole."""
+    row, logits = rows[0], torch.zeros(len(rows), len(rows[0].pairs), len(model.config.labels))
+    asked = pair_spans([row]).to(model.device) if any(opinion for _, opinion in row.pairs) else None
+    for indices, batch in batches(model, rows, batch_size):
+        pairs = None if asked is None else asked.expand(len(indices), -1, -1, -1)
+        output = model(**batch, pair_spans=pairs, return_dict=True)
+        for slot, (aspect, opinion) in enumerate(row.pairs):
+            own = output.logits[:, row.spans.index(aspect)] if aspect and not opinion else output.pair_logits[:, slot]
+            logits[indices, slot] = own.float().cpu()
+    return logits
+
+
+def _evidence(model: SentimentModel, row: Row, words: list[Word], batch_size: int | None) -> list[list[Result]]:
+    """For each pair, the words whose masking most lowers the odds of its label, with their shares of that loss."""
     tokenizer = model.processor.tokenizer
     blanks = tokenizer.mask_token_id, tokenizer.unk_token_id, tokenizer.pad_token_id, 0
     blank = next(token for token in blanks if token is not None)
@@ -47,15 +58,13 @@ def _evidence(
     for word in words:
         first, stop = row.position(word.first), row.position(word.stop)
         variants.append(replace(row, input_ids=row.input_ids[:first] + [blank] * (stop - first) + row.input_ids[stop:]))
-    masked = torch.zeros(len(words), *logits.shape)
-    for indices, batch in batches(model, variants, size):
-        masked[indices] = model(**batch, return_dict=True).logits.float().cpu()
-    losses = _log_odds(logits) - _log_odds(masked)
+    judged = _pair_logits(model, [row, *variants], batch_size)
+    logits, losses = judged[0], _log_odds(judged[0]) - _log_odds(judged[1:])
 
     evidence = []
-    for slot, (start, end) in enumerate(row.spans):
+    for slot, (aspect, _) in enumerate(row.pairs):
         weighed = zip(losses[:, slot, logits[slot].argmax()].tolist(), words, strict=True)
-        support = [(loss, word) for loss, word in weighed if loss > 0 and not (word.start < end and start < word.end)]
+        support = [(loss, word) for loss, word in weighed if loss > 0 and not overlaps(word[:2], aspect)]
         total = sum(loss for loss, _ in support)
         strongest = sorted(support, reverse=True)[:EVIDENCE_WORDS]
         evidence.append([describe(row.tokens.text, word, weight=loss / total) for loss, word in strongest])
@@ -93,25 +102,34 @@ def _rounds(model: SentimentModel, output: Any, row: Row, words: list[Word], slo
     }
 
 
+def _structures(model: SentimentModel, row: Row, words: list[Word]) -> list[Result]:
+    """What the architecture's own layers made of each of the row's aspects."""
+    batch = {name: tensor.to(model.device) for name, tensor in model.processor.collate([row]).items()}
+    output, slots = model(**batch, output_structure=True, return_dict=True), range(len(row.spans))
+    if "edge_marginals" in output:
+        return [_tree(output, row, words, slot) for slot in slots]
+    return [_rounds(model, output, row, words, slot) if "round_logits" in output else {} for slot in slots]
+
+
 @torch.inference_mode()
 def explain_request(
-    model: SentimentModel, text: str, spans: Iterable[Span], batch_size: int | None = None, evidence: bool = True
-) -> dict[Span, Result]:
-    """The fields that `explain=True` adds for each judged span. They cover the window in which it was judged.
+    model: SentimentModel, text: str, pairs: Sequence[Pair], batch_size: int | None = None, evidence: bool = True
+) -> dict[Pair, Result]:
+    """The fields that `explain=True` adds for each judged pair. They cover the window in which it was judged.
 
     The `evidence` words cost an encoder pass for each word, and the rest only one.
     """
-    processor = model.processor
-    explanations: dict[Span, Result] = {}
-    for row in processor.rows(processor.tokenize([text])[0], list(spans)):
-        batch = {name: tensor.to(model.device) for name, tensor in processor.collate([row]).items()}
-        output = model(**batch, output_structure=True, return_dict=True)
-        words = row.tokens.words_in(row.window.first, row.window.stop)
-        found = _evidence(model, row, words, output.logits[0].float().cpu(), batch_size) if evidence else None
-        for slot, span in enumerate(row.spans):
-            explanations[span] = {} if found is None else {"evidence": found[slot]}
-            if "edge_marginals" in output:
-                explanations[span] |= _tree(output, row, words, slot)
-            if "round_logits" in output:
-                explanations[span] |= _rounds(model, output, row, words, slot)
+    processor, waiting = model.processor, sorted(pairs, key=lambda pair: pair[0] or pair[1] or (), reverse=True)
+    aspects, unnamed = sorted({aspect for aspect, _ in pairs if aspect}), any(not aspect for aspect, _ in pairs)
+    explanations: dict[Pair, Result] = {}
+    for row in processor.rows(processor.tokenize([text])[0], aspects, keep_empty=unnamed):
+        while waiting and row.owns(waiting[-1]) and waiting[-1][0] in (None, *row.spans):
+            row.pairs.append(waiting.pop())
+        if row.pairs:
+            words = row.tokens.words_in(row.window.first, row.window.stop)
+            structures = dict(zip(row.spans, _structures(model, row, words), strict=True))
+            found = _evidence(model, row, words, batch_size) if evidence else None
+            for slot, pair in enumerate(row.pairs):
+                explanations[pair] = {} if found is None else {"evidence": found[slot]}
+                explanations[pair] |= structures[pair[0]] if pair[0] else {}
     return explanations

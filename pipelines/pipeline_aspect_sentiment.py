@@ -9,10 +9,12 @@ from transformers import AutoTokenizer, Pipeline
 
 from ..processing.processor import AspectSentimentProcessor
 from ..processing.text_requests import Request, as_aspect_list, parse_request
+from ..processing.topic_requests import Topics, parse_topics
 from .batching import pools
 from .explanations import explain_request
-from .inference import judge
-from .results import Judged, Result, build_results
+from .inference import by_opinion, judge
+from .results import Judged, Result, ResultBuilder
+from .topic_matching import TopicMatcher
 
 
 class AspectSentimentPipeline(Pipeline):
@@ -38,17 +40,25 @@ class AspectSentimentPipeline(Pipeline):
             tokenizer = AutoTokenizer.from_pretrained(tokenizer) if isinstance(tokenizer, str) else tokenizer
             model.processor = AspectSentimentProcessor(tokenizer, model.config)
         kwargs.pop("local_files_only", None)
+        self._last_matcher: tuple[Any, TopicMatcher] | None = None
         super().__init__(model.eval(), tokenizer=model.processor.tokenizer, **kwargs)
 
     def _sanitize_parameters(self, **parameters: Any) -> tuple[dict[str, Any], dict[str, Any], dict[str, Any]]:
         given = {name: value for name, value in parameters.items() if value is not None}
         if "aspects" in given:
             given["aspects"] = as_aspect_list(given["aspects"])
+        if "topics" in given:
+            given["topics"] = parse_topics(given["topics"])
+        if given.get("opinions", False) not in (True, False):
+            raise TypeError(f"`opinions` must be True or False, but is {given['opinions']!r:.60}.")
+        for head in ("topics", "opinions"):
+            if given.get(head) and not getattr(self.model.config, head):
+                raise ValueError(f"This model has no head for {head}. Use one that was trained with `--{head} true`.")
         if not 0 < given.get("threshold", 0.5) < 1:
             raise ValueError(f"`threshold` must be between 0 and 1, but is {given['threshold']}.")
         if operator.index(given.get("batch_size", 1)) < 1:
             raise ValueError(f"`batch_size` must be at least 1, but is {given['batch_size']}.")
-        stages = (("aspects",), ("batch_size", "threshold", "explain"), ("all_scores",))
+        stages = (("aspects",), ("opinions", "topics", "batch_size", "threshold", "explain"), ("all_scores",))
         before, during, after = ({name: given.pop(name) for name in names if name in given} for names in stages)
         if given:
             known = ", ".join(name for names in stages for name in names)
@@ -60,7 +70,9 @@ class AspectSentimentPipeline(Pipeline):
 
         Args:
             aspects: Terms or `{"start", "end"}` spans, for each text without its own. By default the model finds them.
-            threshold: How sure the model must be of an aspect that it finds. Lower finds more.
+            opinions: Give a result for each aspect-opinion pair, and for each opinion that names no aspect.
+            topics: Names, or a mapping from names to example phrases. Implies `opinions`, and adds each one's topic.
+            threshold: How sure the model must be of an aspect or an opinion that it finds. Lower finds more.
             all_scores: Add every label's probability.
             explain: Add the evidence words and the model's own structure.
             batch_size: At most this many encoder inputs at once. By default batches are sized by their tokens.
@@ -107,17 +119,39 @@ class AspectSentimentPipeline(Pipeline):
     def _forward(self, request: Request, **during: Any) -> Judged:  # type: ignore[override]
         return self._judge([request], **during)[0]
 
-    def _judge(self, requests: Sequence[Request], explain: bool = False, **settings: Any) -> list[Judged]:
+    def _judge(
+        self,
+        requests: Sequence[Request],
+        opinions: bool = False,
+        topics: Topics | None = None,
+        batch_size: int | None = None,
+        threshold: float | None = None,
+        explain: bool = False,
+    ) -> list[Judged]:
         if self.model.training:
             self.model.eval()
-        judged = list(map(Judged, requests, judge(self.model, requests, **settings)))
+        opinions = bool(opinions or topics)
+        found = map(by_opinion, judge(self.model, requests, batch_size, threshold, opinions))
+        judged = [Judged(request, judgements, opinions) for request, judgements in zip(requests, found, strict=True)]
+        if topics:
+            matches = iter(self._matcher(topics)([j.topic_vector for each in judged for j in each.judgements]))
+            for each in judged:
+                each.topics = {judgement.pair: next(matches) for judgement in each.judgements}
         for each in judged if explain else ():
-            spans = [judgement.aspect for judgement in each.judgements]
-            each.explanations = explain_request(self.model, each.request.text, spans, settings.get("batch_size"))
+            pairs = [judgement.pair for judgement in each.judgements]
+            each.explanations = explain_request(self.model, each.request.text, pairs, batch_size)
         return judged
 
+    def _matcher(self, topics: Topics) -> TopicMatcher:
+        """The last topics are embedded again only if the model has changed, which its topic head would show."""
+        key = list(topics.items()), self.model.config.topic_threshold, self.model.topic_head.bias.tolist()
+        last = self._last_matcher
+        if last is None or last[0] != key:
+            self._last_matcher = last = key, TopicMatcher(self.model, topics)
+        return last[1]
+
     def postprocess(self, judged: Judged, all_scores: bool = False) -> list[Result]:  # type: ignore[override]
-        return build_results(judged, self.model.config.labels, all_scores)
+        return ResultBuilder(judged, self.model.config.labels, all_scores).build()
 
     def save_pretrained(self, save_directory: Any, **kwargs: Any) -> None:
         """Write the same complete folder as the model's `save_pretrained`."""

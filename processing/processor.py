@@ -3,7 +3,6 @@
 import copy
 from bisect import bisect_right
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
 from typing import Any
 
 import torch
@@ -11,41 +10,12 @@ from tokenizers import Regex, models, pre_tokenizers
 from transformers import AutoConfig, AutoTokenizer, BatchEncoding
 
 from ..configuration.configuration_base import AspectSentimentConfig
+from .rows import Row, aspect_spans, pad
 from .text_requests import as_aspect_list, parse_request
-from .windows import Window, split_windows
+from .windows import split_windows
 from .words import Span, TokenizedText, plain
 
 MAX_ASPECTS_PER_ROW = 64
-
-
-@dataclass
-class Row:
-    """One encoder input: a window of a text, and the aspects that are judged in it."""
-
-    tokens: TokenizedText
-    window: Window
-    input_ids: list[int]
-    offset: int  # where the window's first token stands in `input_ids`
-    token_type_ids: list[int] | None = None
-    spans: list[Span] = field(default_factory=list)  # character spans, along the aspect axis
-
-    @property
-    def text_positions(self) -> slice:
-        return slice(self.offset, self.offset + self.window.stop - self.window.first)
-
-    def position(self, token: int) -> int:
-        """Where token number `token` of the text stands in this row, cut to the window."""
-        return min(token, self.window.stop) - self.window.first + self.offset
-
-    def aspect_positions(self) -> list[Span]:
-        spans = map(self.tokens.token_span, self.spans)
-        return [(self.position(first), self.position(stop)) for first, stop in spans]
-
-
-def pad(rows: Sequence[Sequence[Any]], value: Any, width: int = 1) -> torch.Tensor:
-    """Stack ragged rows, filled on the right with `value` to the longest one or to `width`."""
-    width = max([width, *map(len, rows)])
-    return torch.tensor([[*row, *[value] * (width - len(row))] for row in rows])
 
 
 class Batch(BatchEncoding):
@@ -177,8 +147,13 @@ class AspectSentimentProcessor:
             row.token_type_ids = [0] * len(row.input_ids) + [self._aspect_type] * len(tail)
         row.input_ids = row.input_ids + tail
 
+    def phrase_rows(self, phrases: Sequence[str]) -> list[Row]:
+        """One row for each phrase: its first window, or a full stop if it has no token."""
+        readable = [tokens if tokens.ids else self.tokenize(["."])[0] for tokens in self.tokenize(phrases)]
+        return [self.rows(tokens, [], keep_empty=True)[0] for tokens in readable]
+
     def collate(self, rows: Sequence[Row]) -> dict[str, torch.Tensor]:
-        """Pad rows into a batch. `aspect_spans` is `[batch, aspects, 2]` token ranges, and empty ones are padding."""
+        """Pad rows into a batch, with their aspects."""
         input_ids = pad([row.input_ids for row in rows], self.tokenizer.pad_token_id or 0)
         positions = torch.arange(input_ids.shape[1])
         bounds = torch.tensor([(row.offset, row.text_positions.stop, len(row.input_ids)) for row in rows])
@@ -186,12 +161,8 @@ class AspectSentimentProcessor:
             "input_ids": input_ids,
             "attention_mask": (positions < bounds[:, 2:]).long(),
             "text_mask": (positions >= bounds[:, :1]) & (positions < bounds[:, 1:2]),
-            "aspect_spans": self.collate_aspects(rows),
+            "aspect_spans": aspect_spans(rows),
         }
         if self._aspect_type is not None:
             batch["token_type_ids"] = pad([row.token_type_ids or [] for row in rows], 0)
         return batch
-
-    @staticmethod
-    def collate_aspects(rows: Sequence[Row]) -> torch.Tensor:
-        return pad([row.aspect_positions() for row in rows], (0, 0))

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import regex
 
 Span = tuple[int, int]
+Pair = tuple[Span | None, Span | None]  # an aspect and an opinion about it; the text may lack the words of either
 
 # Scripts that put no spaces between words, and Hangul, which joins particles to its nouns.
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}\p{Hangul}\u30fc"
@@ -30,6 +31,10 @@ def plain(text: str) -> str:
 def is_boundary(text: str, index: int) -> bool:
     """Whether a word may begin or end just before `text[index]`."""
     return _INSIDE_WORD.match(text, index) is None
+
+
+def overlaps(one: Span | None, other: Span | None) -> bool:
+    return one is not None and other is not None and one[0] < other[1] and other[0] < one[1]
 
 
 class Word(NamedTuple):
@@ -76,6 +81,12 @@ class TokenizedText:
     @cached_property
     def _word_firsts(self) -> list[int]:
         return [word.first for word in self.words]
+
+    def word_span(self, span: Span) -> Span:
+        """The tokens of the whole words that characters `span` touch."""
+        first, stop = self.token_span(span)
+        first_word, last_word = (self.words[bisect_right(self._word_firsts, token) - 1] for token in (first, stop - 1))
+        return first_word.first, last_word.stop
 
     def words_in(self, first: int, stop: int) -> list[Word]:
         """The words that begin within tokens `first:stop`."""

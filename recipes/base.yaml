@@ -4,6 +4,7 @@ encoder: FacebookAI/roberta-base
 edge_size: 128
 lora_rank: 16
 learning_rate: 5.0e-4
+opinions: false
 encoder_dropout: 0.0
 # The passes set the balance of the mix. MAMS is nearly half neutral, and more of it costs accuracy on plain reviews.
 dataset: [rest14:2, lap14:2, rest16, mams:0.35, news:0.25, dmaste:0.12, tsa-md:0.7, sentfin:0.06]

@@ -3,6 +3,7 @@ output_dir: runs/small-broad
 encoder: sentence-transformers/all-MiniLM-L6-v2
 edge_size: 64
 learning_rate: 1.5e-4
+opinions: false
 encoder_dropout: 0.0
 dataset: [rest14, lap14, rest16, mams:2, news:0.9, dmaste, tsa-md, sentfin:0.35]
 # These two mark other spans than SemEval-2014 in the same kind of text.

@@ -56,17 +56,34 @@ def build(backbone):
     return build
 
 
-@pytest.fixture(scope="session")
-def trained(build, tmp_path_factory):
-    """The folder of a tiny ACLT that has learnt to find and judge the aspects of the made-up reviews."""
-    folder = tmp_path_factory.mktemp("trained")
+def _train(model, folder, records, epochs):
     quiet = {"eval_strategy": "no", "save_strategy": "no", "disable_tqdm": True, "use_cpu": True}
     rates = {"learning_rate": 5e-3, "head_learning_rate": 5e-3, "freeze_embeddings": False}
-    args = AspectSentimentTrainingArguments(str(folder), num_train_epochs=40, **rates, **quiet)
-    trainer = AspectSentimentTrainer(build(tagger=True, loud=False), args, train_dataset=tiny.reviews())
+    args = AspectSentimentTrainingArguments(str(folder), num_train_epochs=epochs, **rates, **quiet)
+    trainer = AspectSentimentTrainer(model, args, train_dataset=records)
     trainer.train()
     trainer.save_model()
     return str(folder)
+
+
+@pytest.fixture(scope="session")
+def trained(build, tmp_path_factory):
+    """The folder of a tiny ACLT that has learnt to find and judge the aspects of the made-up reviews."""
+    return _train(build(tagger=True, loud=False), tmp_path_factory.mktemp("trained"), tiny.reviews(), 40)
+
+
+@pytest.fixture(scope="session")
+def topical(build, tmp_path_factory):
+    """The folder of a tiny ACLT that has learnt their opinions and topics too."""
+    model = build(tagger=True, opinions=True, topics=True, loud=False)
+    with torch.no_grad():  # a random encoder gives all phrases much the same vector, unless their words dominate
+        model.get_input_embeddings().weight[len(model.processor.tokenizer.all_special_ids) :] *= 10
+    return _train(model, tmp_path_factory.mktemp("topical"), tiny.opinion_reviews(), 40)
+
+
+@pytest.fixture(scope="session")
+def topical_pipe(topical):
+    return pipeline("aspect-sentiment", model=topical)
 
 
 @pytest.fixture(scope="session")

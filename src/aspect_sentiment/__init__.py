@@ -16,6 +16,7 @@ from .remote_entry import (
 from .report.drawing import draw_explanation
 
 if TYPE_CHECKING:
+    from .analysis.topic_finding import find_topics
     from .corpora.loading import load_aspect_dataset
     from .training.arguments import AspectSentimentTrainingArguments
     from .training.trainer import AspectSentimentTrainer
@@ -32,6 +33,7 @@ __all__ = [
     "RilgnetForAspectSentiment",
     "__version__",
     "draw_explanation",
+    "find_topics",
     "load_aspect_dataset",
     "ready_model",
 ]
@@ -39,6 +41,7 @@ __all__ = [
 _LAZY = {
     "AspectSentimentTrainer": ".training.trainer",
     "AspectSentimentTrainingArguments": ".training.arguments",
+    "find_topics": ".analysis.topic_finding",
     "load_aspect_dataset": ".corpora.loading",
 }
 

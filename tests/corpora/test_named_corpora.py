@@ -50,9 +50,8 @@ def test_a_changed_or_missing_file_is_refused(served):
 
 
 def test_every_named_file_has_a_pinned_source():
-    assert {name for corpus in CORPORA.values() for names in corpus.files.values() for name in names} <= set(
-        download.SOURCES
-    )
+    public = [corpus for name, corpus in CORPORA.items() if name != "feedback"]
+    assert {name for corpus in public for names in corpus.files.values() for name in names} <= set(download.SOURCES)
 
 
 @pytest.mark.corpora
@@ -79,3 +78,29 @@ def test_counts_equal_the_published_ones(name, counts):
         sum(with_conflicts or aspect["label"] is not None for aspects in split["aspects"] for aspect in aspects)
         for split in load_aspect_dataset(name, validation_size=0).values()
     ]
+
+
+@pytest.mark.corpora
+@pytest.mark.parametrize(
+    ("name", "texts", "opinions"),
+    [
+        ("aste-14res", 492, 994),
+        ("aste-14lap", 328, 541),
+        ("memd-clothing", 466, 636),
+        ("dmaste-electronics", 399, 1545),
+    ],
+)
+def test_the_distinct_opinions_of_a_test_set_are_all_read(name, texts, opinions):
+    test = load_aspect_dataset(name)["test"]
+    assert (len(test), sum(map(len, test["opinions"]))) == (texts, opinions)
+
+
+def test_the_written_corpus_is_broad_and_holds_out_whole_domains():
+    data = load_aspect_dataset("feedback")
+    records = [*data["train"], *data["validation"]]
+    domains = [{tuple(topics) for topics in data[split]["topics"]} for split in ("train", "validation")]
+    assert len(records) >= 10_000 and len(domains[0]) >= 50 and not domains[0] & domains[1]
+    assert len({name for topics in domains[0] for name in topics}) > 400
+    assert 0.23 < sum(not record["opinions"] for record in records) / len(records) < 0.27
+    words = [r["text"][o["opinion_start"] : o["opinion_end"]].split() for r in records for o in r["opinions"]]
+    assert max(map(len, words)) <= 6

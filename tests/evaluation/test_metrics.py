@@ -2,9 +2,11 @@ import pytest
 
 from aspect_sentiment.evaluation.calibration import fit_temperature, rescale
 from aspect_sentiment.evaluation.metrics import AspectSentimentMetric, calibration_error
+from aspect_sentiment.evaluation.opinion_scores import score_opinions
 from aspect_sentiment.evaluation.outcomes import Outcome
 from aspect_sentiment.evaluation.scoring import score_outcomes
-from support.tiny import record
+from aspect_sentiment.pipelines.inference import Judgement
+from support.tiny import pairs_record, record
 
 
 def test_scores_worked_out_by_hand():
@@ -41,3 +43,14 @@ def test_calibration_cures_overconfidence():
     outcomes = [Outcome(record("tea", tea=label), {(0, 3): [0.99, 0.01]}) for label in "aaab"]
     cured = rescale(outcomes, fit_temperature(outcomes, ["a", "b"]))
     assert cured[0].given[0, 3] == pytest.approx([0.75, 0.25], abs=0.01)
+
+
+def test_opinion_scores_worked_out_by_hand():
+    gold = pairs_record("Slow. The pasta was great.", (None, "Slow"), ("pasta", "great"))
+    good, bad = [0, 0, 1], [1, 0, 0]
+    found = [Judgement(None, (0, 4), bad), Judgement((10, 15), (16, 25), good), Judgement(None, (6, 9), good)]
+    outcome = Outcome(gold, {}, opinions=found, topics=["service", "staff", None])
+    expected = {"triplet_f1": 2 / 5, "loose_f1": 4 / 5, "complaints_caught": 1, "topic_f1": 1 / 2}
+    assert score_opinions([outcome], ["negative", "neutral", "positive"]) == pytest.approx(expected)
+    outcome.record = gold | {"opinions": gold["opinions"][1:], "opinion_coverage": "named"}
+    assert score_opinions([outcome], ["negative", "neutral", "positive"])["loose_f1"] == 1

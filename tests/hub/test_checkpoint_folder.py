@@ -14,7 +14,7 @@ from transformers import AutoModel, pipeline
 from aspect_sentiment import AcltForAspectSentiment
 from aspect_sentiment.modeling import checkpointing
 from aspect_sentiment.training.provenance import note_data, note_result
-from support.checks import ROOT, assert_same
+from support.checks import ROOT, assert_same, run_python
 from support.tiny import SENTENCE
 
 
@@ -147,3 +147,14 @@ def test_the_endpoint_names_a_bad_request_and_goes_on(trained, request_body, mes
     with pytest.raises((TypeError, ValueError), match=message):
         endpoint(request_body)
     assert endpoint({"inputs": [SENTENCE], "parameters": None})[0][0]["aspect"] == "pasta"
+
+
+def test_remote_code_and_the_endpoint_give_topics(topical, topical_pipe):
+    request = {"inputs": f"Slow. {SENTENCE}", "parameters": {"topics": {"pasta": [], "service": ["slow"]}}}
+    script = "import json, runpy, sys; sys.modules['aspect_sentiment'] = sys.modules['sklearn'] = None; "
+    script += (
+        f"print(json.dumps(runpy.run_path({topical + '/handler.py'!r})['EndpointHandler']({topical!r})({request})))"
+    )
+    expected = topical_pipe(request["inputs"], **request["parameters"])
+    assert_same(json.loads(run_python("-c", script)), expected)
+    assert any(result["topic"] for result in expected)

@@ -1,16 +1,24 @@
 import pytest
 import torch
+from accelerate.utils import send_to_device
 from transformers import AutoModel
 
-from aspect_sentiment.training.features import Collator, make_examples
-from support.tiny import SENTENCE, record, reviews
+from aspect_sentiment.training.anchors import Anchors
+from aspect_sentiment.training.collating import Collator
+from aspect_sentiment.training.features import make_examples
+from support.tiny import SENTENCE, opinion_reviews, record, reviews
 from support.variants import VARIANTS
 
 each_variant = pytest.mark.parametrize("settings", VARIANTS.values(), ids=VARIANTS)
 
 
 def training_batch(model, records):
-    return Collator(model.processor)(make_examples(records, model.processor))
+    anchors = Anchors() if model.config.topics else None
+    if model.config.opinions:
+        records = [*records, *opinion_reviews()[:4]]
+    if anchors:
+        anchors.prepare(model, records)
+    return Collator(model.processor)(make_examples(records, model.processor, anchors))
 
 
 @each_variant
@@ -83,7 +91,7 @@ def test_cuda_agrees_with_the_cpu_and_saves(build, settings, tmp_path):
 @pytest.mark.parametrize("precision", [None, torch.bfloat16, torch.float16])
 def test_cuda_backward(build, settings, precision):
     model = build(**settings).cuda().train()
-    batch = {name: tensor.cuda() for name, tensor in training_batch(model, reviews()[-6:]).items()}
+    batch = send_to_device(training_batch(model, reviews()[-6:]), "cuda")
     with torch.autocast("cuda", precision, enabled=precision is not None):
         loss = model(**batch).loss
     loss.backward()

@@ -49,3 +49,11 @@ def test_export_leaves_logging_as_it_was(trained_pipe, tmp_path, caplog):
         assert logging.root.manager.disable == logging.INFO and not caplog.records
     finally:
         logging.disable(logging.NOTSET)
+
+
+def test_the_export_carries_opinions_and_topics(topical_pipe, tmp_path):
+    export_onnx(topical_pipe.model, tmp_path)
+    text, topics = f"Slow. {SENTENCE}", ["pasta", "service"]
+    results = pipeline("aspect-sentiment", model=str(tmp_path))(text, topics=topics)
+    assert_same(results, topical_pipe(text, topics=topics), 1e-3)
+    assert any(result["topic"] for result in results)

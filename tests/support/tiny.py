@@ -29,6 +29,36 @@ def reviews():
     return [*rows, record("We came on a Tuesday."), record("I went with my sister.")]
 
 
+def pairs_record(text, *marks):
+    """A record from `(aspect, opinion word)` pairs. A thing is its own topic, and slowness is that of the service."""
+
+    def span(term):
+        return (None, None) if term is None else (text.index(term), text.index(term) + len(term))
+
+    opinions = []
+    for aspect, word in marks:
+        offsets = zip(("start", "end", "opinion_start", "opinion_end"), span(aspect) + span(word), strict=True)
+        topic = aspect or ("service" if word.lower() == "slow" else None)
+        opinions.append(dict(offsets, label=OPINIONS[word.lower()], topic=topic))
+    labels = {aspect: {OPINIONS[word] for other, word in marks if other == aspect} for aspect, _ in marks if aspect}
+    aspects = record(text, **{term: found.pop() if len(found) == 1 else None for term, found in labels.items()})
+    return aspects | {"opinions": opinions, "opinion_coverage": "all", "topics": THINGS}
+
+
+def opinion_reviews():
+    rows, words = [], list(OPINIONS)
+    for index, (one, two) in enumerate(itertools.permutations(THINGS, 2)):
+        first, second = words[index % 5], words[(index + 2) % 5]
+        rows += [
+            pairs_record(f"The {one} was {first} but the {two} was {second}.", (one, first), (two, second)),
+            pairs_record(f"The {one} was {first} but {second}.", (one, first), (one, second)),
+            pairs_record(f"The {one} with the {two} was {first}.", (one, first), (two, first)),
+            pairs_record(f"{second.title()}. The {one} was {first}.", (None, second.title()), (one, first)),
+        ]
+    rows += [pairs_record(f"{word.title()}.", (None, word.title())) for word in words] * 3
+    return rows + [pairs_record("We came on a Tuesday."), pairs_record("I went with my sister.")] * 4
+
+
 def _tokenizer(kind):
     corpus = [row["text"] for row in reviews()] + [CHINESE, "[positive: negative, neutral.] abcdefghijklmnopqrstuvwxyz"]
     special = {"pad_token": "[PAD]", "unk_token": "[UNK]", "cls_token": "[CLS]", "sep_token": "[SEP]"}

@@ -10,6 +10,8 @@ VARIANTS = {
     "fixed-root": {"fixed_root": True},
     "single-root": {"single_root": True, "edge_size": 8},
     "pruned": {"prune_order": 1, "encoding": "pair"},
+    "topics": {"tagger": True, "opinions": True, "topics": True},
+    "rilgnet-opinions": {"architecture": "rilgnet", "guidance": False, "tagger": True, "opinions": True},
     "guided": {"architecture": "rilgnet", "tagger": True},
     "unguided": {"architecture": "rilgnet", "guidance": False},
     "one-round": {"architecture": "rilgnet", "num_rounds": 1},

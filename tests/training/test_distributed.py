@@ -11,7 +11,7 @@ from aspect_sentiment.evaluation.outcomes import predict_records
 from aspect_sentiment.evaluation.scoring import score_outcomes
 from aspect_sentiment.training.run import main
 from support.checks import ROOT, launch_two_processes, write_jsonl
-from support.tiny import reviews
+from support.tiny import opinion_reviews, reviews
 from support.variants import VARIANTS
 
 TEST = reviews()[25:42]  # an odd number of texts
@@ -28,6 +28,8 @@ def flags(folder, name, backbone, settings):
     common = {"output_dir": folder / name, "encoder": backbone("bert"), "use_cpu": True, "disable_tqdm": True}
     common |= {"train_file": folder / "train.jsonl", "validation_file": folder / "test.jsonl", "warmup_steps": 0}
     common |= {"test_file": folder / "test.jsonl", "per_device_train_batch_size": 2, "num_train_epochs": 1}
+    if settings.get("opinions"):
+        common["train_file"] = folder / "opinions.jsonl"
     if settings.get("architecture") == "rilgnet":
         common |= {"generator": backbone("gpt2"), "max_generated_tokens": 3, "generator_batch_size": 2}
     return [part for key, value in (common | settings).items() for part in (f"--{key}", str(value))]
@@ -37,6 +39,7 @@ def flags(folder, name, backbone, settings):
 def folder(tmp_path_factory, backbone):
     folder = tmp_path_factory.mktemp("distributed")
     write_jsonl(folder / "train.jsonl", reviews()[:5] + reviews()[-7:])
+    write_jsonl(folder / "opinions.jsonl", opinion_reviews()[:8] + opinion_reviews()[-3:] + reviews()[:1])
     write_jsonl(folder / "test.jsonl", TEST)
     runs = [flags(folder, name, backbone, settings) for name, settings in RUNS.items() if name != "bf16"]
     (folder / "runs.json").write_text(json.dumps([*runs, flags(folder, "bf16", backbone, RUNS["bf16"])]))

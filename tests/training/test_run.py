@@ -10,25 +10,10 @@ from aspect_sentiment.corpora.records import text_key
 from aspect_sentiment.training import building, mixing
 from aspect_sentiment.training.distillation import Teacher
 from aspect_sentiment.training.options import DataOptions, parse_options
-from aspect_sentiment.training.run import main
 from support.checks import write_jsonl
 from support.tiny import SENTENCE, reviews
 
 RECIPES = [path.name for path in files("aspect_sentiment.recipes").iterdir() if path.name.endswith(".yaml")]
-
-
-@pytest.fixture
-def train(tmp_path, backbone):
-    """Run `train.py` briefly into a named folder, and return that folder."""
-
-    def train(name, *flags, rows=None):
-        start = [] if "--model" in flags else ["--encoder", backbone("bert")]
-        data = write_jsonl(tmp_path / "data.jsonl", rows or reviews())
-        quick = ["--num_train_epochs", 1, "--use_cpu", "--disable_tqdm", "true"]
-        main(list(map(str, [*start, "--train_file", data, "--output_dir", tmp_path / name, *quick, *flags])))
-        return tmp_path / name
-
-    return train
 
 
 def relabelled(names):

@@ -9,7 +9,7 @@ from transformers import AutoModel, Trainer, TrainerCallback, pipeline
 
 from aspect_sentiment import AspectSentimentTrainer, AspectSentimentTrainingArguments
 from aspect_sentiment.training.ordering import LengthGroupedOrder
-from support.tiny import reviews
+from support.tiny import opinion_reviews, reviews
 
 DATA = reviews()
 
@@ -167,3 +167,18 @@ def test_the_sampling_strategy_decides_the_order(build, tmp_path, strategy):
     assert sorted(aspects) == [1] * 30 + [2] * 30 and (aspects == sorted(aspects)) == (strategy == "sequential")
     if strategy in ("random", "group_by_length"):
         assert all(len(set(batch)) == 1 for batch in batches) == (strategy == "group_by_length")
+
+
+def test_a_killed_run_with_topics_keeps_the_anchors_of_its_start(build, tmp_path):
+    def trainer(name):
+        model = build(tagger=True, opinions=True, topics=True)
+        return make_trainer(model, tmp_path / name, opinion_reviews()[::3], eval_strategy="no")
+
+    whole, killed, resumed = trainer("whole"), trainer("killed"), trainer("killed")
+    whole.train()
+    killed.add_callback(Kill(4))
+    with pytest.raises(KeyboardInterrupt):
+        killed.train()
+    resumed.add_callback(Kill(1))
+    resumed.train(resume_from_checkpoint=True)
+    torch.testing.assert_close(resumed.model.state_dict(), whole.model.state_dict(), atol=0, rtol=0)

@@ -88,7 +88,7 @@ def _mentions(reviews: Reviews, analysed: Iterable[Analysed], groups: Mapping[st
     count = 0
     for count, (row, predictions) in enumerate(analysed, 1):
         for each in predictions:
-            if each["label"] is not None:
+            if each["label"] is not None and each["aspect"] is not None:
                 quote, *span = _quote(reviews.text(row), each["start"], each["end"])
                 rest = round(100 * each["score"]), quotes.setdefault(quote, len(quotes)), *span
                 found.append((count - 1, each["aspect"], each["label"], *rest))

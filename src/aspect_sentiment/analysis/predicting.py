@@ -4,14 +4,14 @@ import hashlib
 import os
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
 import torch
 from rich.console import Console
-from rich.progress import track
+from rich.progress import Progress, track
 
 from ..configuration.configuration_base import TASK
 from ..pipelines.pipeline_aspect_sentiment import AspectSentimentPipeline
@@ -19,8 +19,9 @@ from ..ready.resolve import load_model
 from ..tables.reading import Row
 from ..tables.writing import XLSX_CELL_CHARACTERS, Types, write_rows
 from .journal import Journal
-from .layout import Analysed, flat_rows, nested_rows
+from .layout import Analysed, flat_rows, nested_rows, result_fields
 from .reviews import Reviews, Survey
+from .topic_finding import Proposal, propose_topics, sample_texts
 
 messages = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
 
@@ -57,8 +58,7 @@ class Analyser:
         return self.model, self.arguments, self.dtype, model.config.to_json_string(), model.classifier.weight.tolist()
 
     def flatten(self, survey: Survey, analysed: Iterable[Analysed]) -> tuple[Types, Iterator[Row]]:
-        labels = self.pipe.model.config.labels if self.arguments.get("all_scores") else ()
-        return flat_rows(survey.types, analysed, labels, bool(self.arguments.get("explain")))
+        return flat_rows(survey.types, analysed, result_fields(self.arguments, self.pipe.model.config.labels))
 
 
 def with_progress(results: Iterable[Any], total: int, done: int = 0, show: bool = True) -> Iterable[Any]:
@@ -68,6 +68,13 @@ def with_progress(results: Iterable[Any], total: int, done: int = 0, show: bool 
 
 def analyse(reviews: Reviews, analyser: Analyser) -> Iterator[Analysed]:
     return zip(reviews.rows(), analyser(map(reviews.text, reviews.rows())), strict=True)
+
+
+def topics_in(texts: Iterable[str], analyser: Analyser) -> Proposal:
+    sample = sample_texts(texts)
+    with Progress(console=messages, transient=True, disable=not messages.is_terminal) as progress:
+        task = progress.add_task("Finding topics", total=len(sample))
+        return propose_topics(analyser.pipe.model, sample, partial(progress.advance, task))
 
 
 def process_count() -> int:

@@ -28,7 +28,9 @@ Model = Annotated[str, Option("--model", "-m", help="small (fast), base (more ac
 Input = Annotated[Path | None, Option("--input", "-i", help="A .csv, .tsv, .xlsx, .jsonl, .parquet or .txt file.")]
 TextColumn = Annotated[str | None, Option(help="The column of texts, if its name is not like 'text' or 'review'.")]
 Aspects = Annotated[list[str] | None, Option("--aspect", "-a", help="Judge this term, and find none. Repeatable.")]
-Threshold = Annotated[float | None, Option(help="From 0 to 1. Lower finds more aspects, and more wrong ones.")]
+Topic = Annotated[list[str] | None, Option("--topic", "-t", help="File each opinion under these names. Repeatable.")]
+TopicsFile = Annotated[Path | None, Option("--topics", help="Topics with examples, as the `topics` command writes.")]
+Threshold = Annotated[float | None, Option(help="From 0 to 1. Lower finds more, and more that is wrong.")]
 Encoding = Annotated[str | None, Option(help="The input's encoding, if it is not UTF-8.")]
 Delimiter = Annotated[str | None, Option(help="The separator of a CSV file: one character, or 'tab'.")]
 Sheet = Annotated[str | None, Option(help="The sheet of a workbook.")]
@@ -42,6 +44,9 @@ def predict(
     output: Annotated[Path | None, Option("--output", "-o", help="A .jsonl, .csv, .tsv, .xlsx or .parquet.")] = None,
     text_column: TextColumn = None,
     aspects: Aspects = None,
+    opinions: Annotated[bool, Option("--opinions", help="Give each opinion, also where it names no aspect.")] = False,
+    topic: Topic = None,
+    topics_file: TopicsFile = None,
     model: Model = DEFAULT_MODEL,
     threshold: Threshold = None,
     all_scores: Annotated[bool, Option("--all-scores", help="Add every label's probability.")] = False,
@@ -65,6 +70,7 @@ def predict(
 
     from aspect_sentiment.analysis.predicting import Analyser, predict_to_file, process_count
     from aspect_sentiment.analysis.reviews import Reviews
+    from aspect_sentiment.analysis.topic_files import read_topics
     from aspect_sentiment.cli.terminal import print_predictions
     from aspect_sentiment.tables.writing import check_output
 
@@ -72,6 +78,7 @@ def predict(
         raise ValueError("With several processes, `predict` needs --input and --output.")
     if output:
         check_output(output, source)
+    asked = read_topics(topics_file, topic or ())
     with ExitStack() as stack:
         if not texts and source is None:  # the input is read more than once
             source = Path(stack.enter_context(tempfile.TemporaryDirectory()), "standard-input.txt")
@@ -82,11 +89,44 @@ def predict(
         else:
             reviews = Reviews.from_file(source, text_column, encoding, delimiter, sheet)
         arguments = {"aspects": aspects or None, "threshold": threshold, "all_scores": all_scores, "explain": explain}
-        analyser = Analyser(model, arguments, device, dtype)
+        analyser = Analyser(model, arguments | {"opinions": opinions, "topics": asked}, device, dtype)
         if output:
             predict_to_file(reviews, analyser, output)
         else:
             print_predictions(reviews, analyser, style)
+
+
+@app.command()
+def topics(
+    file: Annotated[Path | None, Argument(help="A file of reviews. Same as --input.")] = None,
+    source: Input = None,
+    output: Annotated[Path | None, Option("--output", "-o", help="A .yaml file. By default, it is printed.")] = None,
+    text_column: TextColumn = None,
+    model: Model = DEFAULT_MODEL,
+    encoding: Encoding = None,
+    delimiter: Delimiter = None,
+    sheet: Sheet = None,
+    device: Device = None,
+) -> None:
+    """Propose the topics of a file of reviews, as a file to edit and to pass as --topics."""
+    path = file or source
+    if path is None or (file and source):
+        raise ValueError("Name one file of reviews.")
+
+    from aspect_sentiment.analysis.predicting import Analyser, messages, topics_in
+    from aspect_sentiment.analysis.reviews import Reviews
+    from aspect_sentiment.tables.writing import check_output, whole_file
+
+    if output:
+        check_output(output, path, suffixes=(".yaml", ".yml"))
+    reviews = Reviews.from_file(path, text_column, encoding, delimiter, sheet)
+    proposal = topics_in(map(reviews.text, reviews.rows()), Analyser(model, device=device))
+    if output is None:
+        print(proposal.as_yaml(), end="")
+        return
+    with whole_file(output) as scratch:
+        scratch.write_text(proposal.as_yaml(), encoding="utf-8")
+    messages.print(f"Wrote {len(proposal.topics)} topics to {output}")
 
 
 @app.command()

@@ -21,18 +21,23 @@ def printable(text: object) -> str:
 
 
 def coloured(text: str, predictions: Iterable[Prediction]) -> Text:
-    """The text with its aspects coloured, and a line for each."""
+    """The text with its aspects coloured and its opinions underlined, and a line for each result."""
     view = Text(printable(text))
     for prediction in predictions:
-        view.append(f"\n  {printable(prediction['aspect'])}: ")
+        opinion = prediction.get("opinion") and f'"{prediction["opinion"]}"'
+        view.append(f"\n  {printable(', '.join(filter(None, (prediction['aspect'], opinion))))}: ")
         if prediction["label"] is None:
             view.append("not mentioned", "dim")
             continue
         for mention in prediction.get("mentions", [prediction]):
-            view.stylize(f"bold {COLOURS.get(mention['label'], 'cyan')}", mention["start"], mention["end"])
+            for prefix, style in (("", "bold"), ("opinion_", "underline")):
+                if (start := mention.get(f"{prefix}start")) is not None:
+                    view.stylize(f"{style} {COLOURS.get(mention['label'], 'cyan')}", start, mention[f"{prefix}end"])
         view.append(printable(prediction["label"]), COLOURS.get(prediction["label"], "cyan"))
         details = [f"{label} {score:.0%}" for label, score in prediction.get("scores", {}).items()]
         view.append(f" ({printable(', '.join(details)) or format(prediction['score'], '.0%')})", "dim")
+        if prediction.get("topic"):
+            view.append(printable(f" [{prediction['topic']}]"), "blue")
         if evidence := prediction.get("evidence"):
             # The lesser words are mostly noise, and a bare list would pass them off as reasons.
             words = [word["word"] for word in evidence[:3] if word["weight"] >= evidence[0]["weight"] / 2]

@@ -1,11 +1,16 @@
-"""The public corpora that can be loaded by name."""
+"""The corpora that can be loaded by name."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
 from functools import partial
+from itertools import product
 from pathlib import Path
 
-from .public_formats import read_aclt_split, read_arts, read_dmaste, read_newsmtsc, read_sentfin, read_tsa_md
+from .download import WRITTEN
+from .marked_lines import read_marked_lines
+from .opinion_formats import read_dimabsa, read_memd, read_triplets, read_tuples
+from .public_formats import read_aclt_split, read_arts, read_newsmtsc, read_sentfin, read_tsa_md
 from .records import Record
 from .semeval import read_semeval
 from .target_lines import read_target_lines
@@ -19,6 +24,7 @@ class Corpus:
     terms: str
     read: Callable[[Path], list[Record]]
     files: dict[str, list[str]]
+    translates: str | None = None  # the corpus whose lines these are, in another language
 
 
 def _corpus(credit: str, terms: str, read: Callable[[Path], list[Record]], folder: str, **splits: str) -> Corpus:
@@ -56,10 +62,57 @@ CORPORA = {
     "tsa-md": _corpus("TSA-MD (Toledo-Ronen et al., 2022)", "Apache-2.0", read_tsa_md, "tsa_md",
                       train="TSA-MD.train.json", validation="TSA-MD.dev.json"),
     "arts-rest": _corpus("ARTS (Xing et al., 2020)", "none stated", read_arts, "arts", test="rest_test_enriched.json"),
-    "dmaste": Corpus("DMASTE (Xu et al., 2023)", "MIT", read_dmaste, {
+    "dmaste": Corpus("DMASTE (Xu et al., 2023)", "MIT", read_triplets, {
         split: [f"dmaste/{domain}/{part}.txt" for domain in _DMASTE_DOMAINS] for split, part in _PARTS.items()
     }),
 }
 # fmt: on
 _ACLT_STEMS = {"lap14": "lap", "rest14": "rest14", "rest15": "rest15", "rest16": "rest16", "twitter": "twi"}
 CORPORA |= {f"aclt-{name}": _aclt_split(stem, CORPORA[name]) for name, stem in _ACLT_STEMS.items()}
+
+LANGUAGES = ("ar", "de", "en", "es", "fr", "hi", "id", "ja", "ko", "nl", "pt", "ru", "tr", "vi", "zh")
+HELD_OUT_DOMAINS = ("cinema", "dentist", "energy-supplier", "furniture", "it-helpdesk", "language-app")
+
+
+def _split_files(credit: str, read: Callable[[Path], list[Record]], folder: str, suffix: str = "txt") -> Corpus:
+    return _corpus(credit, "none stated", read, folder, **{split: f"{part}.{suffix}" for split, part in _PARTS.items()})
+
+
+def _opinion_corpora() -> Iterator[tuple[str, Corpus]]:
+    for name in ("14lap", "14res", "15res", "16res"):
+        aste = _split_files("ASTE-Data-V2 (Xu et al., 2020)", partial(read_triplets, aste=True), f"aste/{name}")
+        yield f"aste-{name}", replace(aste, terms="none stated, over SemEval text")
+    for domain in _DMASTE_DOMAINS:
+        dmaste = _split_files(CORPORA["dmaste"].credit, read_triplets, f"dmaste/{domain}")
+        yield f"dmaste-{domain}", replace(dmaste, terms=CORPORA["dmaste"].terms)
+    for domain in ("clothing", "hotel", "laptop", "restaurant"):
+        read = partial(read_memd, domain=domain)
+        yield f"memd-{domain}", _split_files("MEMD-ABSA (Cai et al., 2023)", read, f"memd/{domain}", "json")
+    for domain in ("food", "hotel"):
+        oats = _split_files("OATS (Chebolu et al., 2024)", partial(read_tuples, domain=domain), f"oats/{domain}")
+        if domain == "hotel":
+            del oats.files["test"]  # it is mostly unlabelled
+        yield f"oats-{domain}", oats
+    for domain, language in product(("hotel", "laptop", "phone", "restaurant"), LANGUAGES):
+        read = partial(read_tuples, domain=domain, has_words=False)
+        mabsa = _split_files("M-ABSA (Wu et al., 2025)", read, f"mabsa/{domain}/{language}")
+        yield (
+            f"mabsa-{domain}-{language}",
+            mabsa if language == "en" else replace(mabsa, translates=f"mabsa-{domain}-en"),
+        )
+    for language, folder in {"ja": "jpn_hotel", "zh": "zho_restaurant"}.items():
+        read = partial(read_dimabsa, domain=folder[4:])
+        yield f"dimabsa-{language}", _split_files("DimABSA (2026)", read, f"dimabsa/{folder}", "jsonl")
+    files: dict[str, list[str]] = {"train": [], "validation": []}
+    for path in sorted(WRITTEN.glob("*.txt")):
+        files["validation" if path.stem in HELD_OUT_DOMAINS else "train"].append(f"{WRITTEN.name}/{path.name}")
+    yield "feedback", Corpus("aspect-sentiment: model-written, model-labelled", "Apache-2.0", read_marked_lines, files)
+
+
+CORPORA |= dict(_opinion_corpora())
+
+
+def corpus_names(split: str | None = None) -> str:
+    """The corpora that have `split`, for a message."""
+    names = (name for name, corpus in CORPORA.items() if split is None or split in corpus.files)
+    return ", ".join(dict.fromkeys(re.sub(r"^(mabsa-\w+)-\w+$", r"\1-LANGUAGE", name) for name in names))

@@ -13,6 +13,7 @@ from huggingface_hub import cached_assets_path
 
 DATA_DIR_VARIABLE = "ASPECT_SENTIMENT_DATA"
 SOURCES: dict[str, dict[str, str]] = json.loads(files("aspect_sentiment.corpora").joinpath("sources.json").read_bytes())
+WRITTEN = Path(__file__).with_name("feedback")  # the one corpus that is in the package
 MAX_BYTES = 32 * 2**20
 
 
@@ -22,6 +23,8 @@ def _is_intact(content: bytes, name: str) -> bool:
 
 def corpus_file(name: str, data_dir: str | os.PathLike[str] | None = None) -> Path:
     """The path of the file that `sources.json` lists as `name`. With a local copy named, nothing is downloaded."""
+    if name.startswith(f"{WRITTEN.name}/"):
+        return WRITTEN.parent / name
     if local := data_dir or os.environ.get(DATA_DIR_VARIABLE):
         path = Path(local, name)
         if not path.is_file():

@@ -9,9 +9,9 @@ from typing import Any
 
 from datasets import Dataset, DatasetDict, Features, List, Value
 
-from .catalog import CORPORA
+from .catalog import CORPORA, corpus_names
 from .download import corpus_file
-from .records import Record, labelled, text_key
+from .records import Record, labelled, opinions_of, text_key
 from .user_data import read_file, read_in_memory
 
 logger = logging.getLogger(__name__)
@@ -21,13 +21,21 @@ FEATURES = Features(
     aspects=List({"start": Value("int64"), "end": Value("int64"), "label": Value("string")}),
     exhaustive=Value("bool"),
 )
+OPINION_FEATURES = Features(
+    opinions=List(
+        dict.fromkeys(("start", "end", "opinion_start", "opinion_end"), Value("int64"))
+        | dict.fromkeys(("label", "topic"), Value("string"))
+    ),
+    opinion_coverage=Value("string"),
+    topics=List(Value("string")),
+)
 SPLITS = ("train", "validation", "test")
 
 
 def split_by_text(records: list[Record], share: float) -> tuple[list[Record], list[Record]]:
     """Training and validation records that have no text in common. The choice depends on the texts alone."""
     keys = [text_key(record["text"]) for record in records]
-    with_labels = {key for key, record in zip(keys, records, strict=True) if labelled(record)}
+    with_labels = {key for key, record in zip(keys, records, strict=True) if labelled(record) or opinions_of(record)}
     if len(with_labels) < 2:
         raise ValueError("Splitting off validation data needs at least two different texts with a labelled aspect.")
     held_out: set[str] = set()
@@ -44,10 +52,19 @@ def read_records(source: Any) -> list[Record]:
     """The records of a user's file or in-memory table."""
     is_file = isinstance(source, str | os.PathLike)
     if is_file and not Path(source).is_file():
-        raise FileNotFoundError(f"{source} is neither a file nor one of the named corpora: {', '.join(CORPORA)}.")
+        raise FileNotFoundError(f"{source} is neither a file nor one of the named corpora: {corpus_names()}.")
     records = read_file(Path(source)) if is_file else read_in_memory(source)
     if not records:
         raise ValueError(f"{source if is_file else 'The data'} holds no texts.")
+    return records
+
+
+def _read_split(name: str, split: str, data_dir: Any) -> list[Record]:
+    corpus = CORPORA[name]
+    records = [record for file in corpus.files[split] for record in corpus.read(corpus_file(file, data_dir))]
+    if corpus.translates:
+        for record, original in zip(records, _read_split(corpus.translates, split, data_dir), strict=True):
+            record["original"] = original["text"]
     return records
 
 
@@ -60,10 +77,7 @@ def load_splits(
     if isinstance(source, str) and source.lower() in CORPORA:
         corpus = CORPORA[source.lower()]
         logger.warning("%s: labels by %s. Terms of use: %s.", source, corpus.credit, corpus.terms)
-        splits = {
-            split: [record for name in names for record in corpus.read(corpus_file(name, data_dir))]
-            for split, names in corpus.files.items()
-        }
+        splits = {split: _read_split(source.lower(), split, data_dir) for split in corpus.files}
     elif isinstance(source, Mapping):
         if "train" not in source or source.keys() - set(SPLITS):
             raise ValueError(f"Splits must be 'train' and maybe 'validation' and 'test', but are {list(source)}.")
@@ -87,6 +101,8 @@ def load_aspect_dataset(
 ) -> DatasetDict:
     """Load labelled data as records of `{"text", "aspects": [{"start", "end", "label"}], "exhaustive"}`.
 
+    Data with opinions also has `opinions`, `opinion_coverage` and `topics`.
+
     Args:
         source: A corpus's name, such as `"rest14"`; a file; a `Dataset`, DataFrame or list of rows; or a mapping from
             split names to any of the last two.
@@ -98,8 +114,10 @@ def load_aspect_dataset(
         ValueError: For bad rows, naming the file, the line and the cause of each.
     """
     splits = load_splits(source, validation, test, data_dir, validation_size)
-    columns = {split: {name: [r.get(name) for r in records] for name in FEATURES} for split, records in splits.items()}
-    return DatasetDict({split: Dataset.from_dict(table, features=FEATURES) for split, table in columns.items()})
+    has_opinions = any("opinions" in record for records in splits.values() for record in records)
+    features = Features(FEATURES | (OPINION_FEATURES if has_opinions else {}))
+    columns = {split: {name: [r.get(name) for r in records] for name in features} for split, records in splits.items()}
+    return DatasetDict({split: Dataset.from_dict(table, features=features) for split, table in columns.items()})
 
 
 def read_gold(source: str, split: str, data_dir: Path | None) -> list[Record]:

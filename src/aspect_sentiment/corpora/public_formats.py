@@ -1,6 +1,5 @@
 """Readers for the formats that only one public corpus uses."""
 
-import ast
 import csv
 import json
 import re
@@ -12,8 +11,7 @@ from ..processing.words import Span
 from ..tables.text_files import text_lines
 from .records import Record, join_by_text, make_aspect, make_record
 from .target_lines import SIGNED_LABELS
-
-_JOINS_PREVIOUS = re.compile(r"[.,!?;:)%]+|'(?:s|t|m|d|re|ve|ll)|n't")
+from .tokenised import rejoin
 
 
 def read_aclt_split(path: Path, exhaustive: bool = True) -> list[Record]:
@@ -27,28 +25,6 @@ def read_aclt_split(path: Path, exhaustive: bool = True) -> list[Record]:
         _, span = min((abs(match.start() - tagged), match.span()) for match in occurrences)
         rows.append((text, make_aspect(text, *span, SIGNED_LABELS[label])))
     return join_by_text(rows, exhaustive)
-
-
-def _rejoin(words: list[str]) -> tuple[str, list[Span]]:
-    """Tokenised words as people write them, and the span of each."""
-    text, spans = "", []
-    for word in words:
-        text += "" if not text or text.endswith(("(", "$")) or _JOINS_PREVIOUS.fullmatch(word) else " "
-        spans.append((len(text), len(text) + len(word)))
-        text += word
-    return text, spans
-
-
-def read_dmaste(path: Path) -> list[Record]:
-    names = {"NEG": "negative", "NEU": "neutral", "POS": "positive"}
-    records = []
-    for line in text_lines(path):
-        review, triplets, _ = line.split("####")
-        text, spans = _rejoin(review.split())
-        explicit = [(words, names[label]) for words, _, label in ast.literal_eval(triplets) if words[0] >= 0]
-        aspects = [make_aspect(text, spans[words[0]][0], spans[words[-1]][1], label) for words, label in explicit]
-        records.append(make_record(text, aspects))
-    return records
 
 
 def read_tsa_md(path: Path) -> list[Record]:
@@ -107,7 +83,7 @@ def read_towe(path: Path) -> list[tuple[str, Span, list[Span]]]:
     rows = []
     for line in list(text_lines(path))[1:]:
         _, sentence, *tag_columns = line.rstrip().split("\t")
-        text, spans = _rejoin(sentence.split())
+        text, spans = rejoin(sentence.split())
         target, opinion = (
             [span for span, tag in zip(spans, column.split(), strict=True) if not tag.endswith("\\O")]
             for column in tag_columns

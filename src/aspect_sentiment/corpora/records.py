@@ -5,12 +5,12 @@ import re
 import unicodedata
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from typing import Any, NotRequired, TypedDict
+from typing import Any, Literal, NotRequired, TypedDict, cast
 
 import regex
 
 from ..processing.text_requests import MAX_ASPECTS, MAX_CHARACTERS, is_missing
-from ..processing.words import Span
+from ..processing.words import Pair, Span
 
 SHOWN_PROBLEMS = 20
 
@@ -22,12 +22,32 @@ class Aspect(TypedDict):
     probabilities: NotRequired[list[float]]  # a teacher's, learnt in place of the label
 
 
+class Opinion(TypedDict):
+    """An aspect-opinion pair. The offsets of either are `None` where the text has no words for it."""
+
+    start: int | None
+    end: int | None
+    opinion_start: int | None
+    opinion_end: int | None
+    label: str | None
+    topic: str | None
+    probabilities: NotRequired[list[float]]
+
+
+# Whose opinion words a record marks: every opinion's, those of the opinions about named aspects, some, or none.
+Coverage = Literal["all", "named", "some", "none"]
+
+
 class Record(TypedDict):
     """A text, its marks, and how much of it they cover."""
 
     text: str
     aspects: list[Aspect]
     exhaustive: bool  # every aspect is marked, so the text can train the tagger
+    opinions: NotRequired[list[Opinion] | None]  # `None` or absent where they were not annotated
+    opinion_coverage: NotRequired[Coverage]
+    topics: NotRequired[list[str] | None]  # the names that its opinions' topics were chosen from, if they have any
+    original: NotRequired[str]  # the text that it is a translation of
     group: NotRequired[str]  # shared by the variants of one sentence
 
 
@@ -120,6 +140,22 @@ def join_by_text(rows: Iterable[tuple[str, Aspect]], exhaustive: bool = True) ->
 
 def span_of(aspect: Aspect) -> Span:
     return aspect["start"], aspect["end"]
+
+
+def pair_of(opinion: Opinion) -> Pair:
+    aspect, words = (opinion["start"], opinion["end"]), (opinion["opinion_start"], opinion["opinion_end"])
+    return cast(Pair, tuple(None if span[0] is None else span for span in (aspect, words)))
+
+
+def opinions_of(record: Record) -> list[Opinion]:
+    return record.get("opinions") or []
+
+
+def labels_in(records: Iterable[Record]) -> Iterator[str]:
+    """The label of each aspect, and of each opinion that has words."""
+    for record in records:
+        marks = [*record["aspects"], *(each for each in opinions_of(record) if each["opinion_start"] is not None)]
+        yield from (label for mark in marks if (label := cast(Aspect, mark)["label"]))
 
 
 def labelled(record: Record) -> list[Aspect]:

@@ -10,7 +10,7 @@ from ..corpora.download import corpus_file
 from ..corpora.public_formats import read_towe
 from ..pipelines.explanations import explain_request
 from ..pipelines.model_protocol import SentimentModel
-from ..processing.words import Span
+from ..processing.words import Span, overlaps
 
 TOWE_FOLDERS = {"rest14": "14res", "lap14": "14lap"}
 Opinion = tuple[str, Span, list[Span]]  # a text, an aspect, and that aspect's opinion words
@@ -24,7 +24,7 @@ def load_opinions(dataset: str, split: str, data_dir: Any = None) -> list[Opinio
 
 
 def _overlaps(span: Span, others: Sequence[Span]) -> bool:
-    return any(span[0] < end and start < span[1] for start, end in others)
+    return any(overlaps(span, other) for other in others)
 
 
 def _nearest_word_hit(words: list[Span], aspect: Span, opinions: list[Span]) -> float:
@@ -53,8 +53,9 @@ def analyse(model: SentimentModel, opinions: Sequence[Opinion], evidence: bool =
     measures: dict[str, list[float]] = {}
     for text, aspects in by_text.items():
         words = [(word.start, word.end) for word in model.processor.tokenize([text])[0].words if word.is_content]
-        for aspect, explanation in explain_request(model, text, sorted(aspects), evidence=evidence).items():
-            found = {}
+        explained = explain_request(model, text, [(aspect, None) for aspect in aspects], evidence=evidence)
+        for aspect in aspects:
+            explanation, found = explained[aspect, None], {}
             if evidence:
                 top = [(word["start"], word["end"]) for word in explanation["evidence"][:1]]
                 found["top_evidence_is_opinion"] = float(any(_overlaps(word, aspects[aspect]) for word in top))

@@ -1,14 +1,16 @@
 """What a model says of labelled records, by the same road that the pipeline takes."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 from ..configuration.configuration_base import AspectSentimentConfig
 from ..corpora.records import Aspect, Record, labelled, span_of
 from ..pipelines.batching import pools
-from ..pipelines.inference import judge
+from ..pipelines.inference import Judgement, by_aspect, by_opinion, judge
 from ..pipelines.model_protocol import SentimentModel
+from ..pipelines.topic_matching import OVERALL, TopicMatcher
 from ..processing.text_requests import AskedAspect, Request
 from ..processing.words import Span
 
@@ -22,6 +24,8 @@ class Outcome:
     record: Record
     given: Verdicts
     found: Verdicts | None = None
+    opinions: list[Judgement] | None = None
+    topics: list[str | None] | None = None  # of each of `opinions`, among the record's own
 
 
 def best_label(probabilities: list[float], labels: Sequence[str]) -> str:
@@ -34,26 +38,48 @@ def gold_request(record: Record) -> Request:
 
 
 def run_requests(
-    model: SentimentModel, requests: Sequence[Request], on_progress: Callable[[int], Any] | None = None
-) -> list[Verdicts]:
-    verdicts: list[Verdicts] = []
+    model: SentimentModel,
+    requests: Sequence[Request],
+    on_progress: Callable[[int], Any] | None = None,
+    opinions: bool = False,
+) -> Iterator[list[Judgement]]:
     for pool in pools(requests):
-        verdicts += map(dict, judge(model, pool))
+        yield from judge(model, pool, opinions=opinions)
         if on_progress:
             on_progress(len(pool))
-    return verdicts
 
 
 def predict_records(model: SentimentModel, records: Sequence[Record], extract: bool = True) -> list[Outcome]:
-    """Judge each record's labelled aspects. With `extract` and a tagger, also read exhaustive records from raw text."""
-    given = [gold_request(record) for record in records]
-    outcomes = [Outcome(record, verdicts) for record, verdicts in zip(records, run_requests(model, given), strict=True)]
-    if extract and model.config.tagger:
-        raw = [outcome for outcome in outcomes if outcome.record.get("exhaustive") is not False]
-        requests = [Request(outcome.record["text"], None) for outcome in raw]
-        for outcome, found in zip(raw, run_requests(model, requests), strict=True):
-            outcome.found = found
+    """Judge each record's labelled aspects, and read from raw text what both the model and the record can speak for.
+
+    That is opinions and topics, and with `extract` the aspects of exhaustive records.
+    """
+    config, given = model.config, run_requests(model, list(map(gold_request, records)))
+    outcomes = [Outcome(record, by_aspect(judged)) for record, judged in zip(records, given, strict=True)]
+    if not config.tagger:
+        return outcomes
+
+    def has_opinions(record: Record) -> bool:
+        return config.opinions and record.get("opinions") is not None
+
+    def has_aspects(record: Record) -> bool:
+        return extract and record.get("exhaustive") is not False
+
+    matcher = cache(lambda names: TopicMatcher(model, dict.fromkeys(names, ())))
+    raw = [outcome for outcome in outcomes if has_aspects(outcome.record) or has_opinions(outcome.record)]
+    requests = [Request(outcome.record["text"], None) for outcome in raw]
+    for outcome, judged in zip(raw, run_requests(model, requests, opinions=config.opinions), strict=True):
+        outcome.found = by_aspect(judged) if has_aspects(outcome.record) else None
+        if has_opinions(outcome.record):
+            outcome.opinions = by_opinion(judged)
+            if config.topics and (names := scored_topics(outcome.record)):
+                outcome.topics = [match.topic for match in matcher(names)([j.topic_vector for j in outcome.opinions])]
     return outcomes
+
+
+def scored_topics(record: Record) -> tuple[str, ...]:
+    """A record's topics as a user would ask for them: without the one for remarks on the whole thing."""
+    return tuple(name for name in record.get("topics") or () if name != OVERALL)
 
 
 def gold_and_given(outcome: Outcome) -> list[tuple[Aspect, list[float]]]:

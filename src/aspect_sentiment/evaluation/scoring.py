@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from ..corpora.records import labelled, span_of
 from .metrics import AspectSentimentMetric, calibration_error, f1
+from .opinion_scores import score_opinions
 from .outcomes import Outcome, best_label, check_labels, gold_and_given
 
 
@@ -48,4 +49,4 @@ def score_outcomes(outcomes: Sequence[Outcome], labels: Sequence[str]) -> dict[s
         scores["group_accuracy"] = _group_accuracy(outcomes, labels)
     if raw := [outcome for outcome in outcomes if outcome.found is not None]:
         scores |= _extraction_scores(raw, labels)
-    return scores
+    return scores | score_opinions(outcomes, labels)

@@ -39,13 +39,18 @@ def _marked(text: str, marks: Iterable[tuple[int, int, str]], start: int = 0, en
     )
 
 
-def _aspect_mark(result: Result) -> tuple[int, int, str]:
-    return result["start"], result["end"], f"background:{_colour(result['label'])};color:white"
+def _marks(result: Result) -> list[tuple[int, int, str]]:
+    """The aspect is filled with its label's colour, and the opinion is underlined in it."""
+    colour = _colour(result["label"])
+    styles = {"": f"background:{colour};color:white", "opinion_": f"border-bottom:3px solid {colour};border-radius:0"}
+    spans = ((result.get(f"{prefix}start"), result.get(f"{prefix}end"), style) for prefix, style in styles.items())
+    return [(start, end, style) for start, end, style in spans if start is not None and end is not None]
 
 
 def _weighted(text: str, result: Result, words: Sequence[Result], colour: str) -> str:
     most = max((word["weight"] for word in words), default=0) or 1
-    marks = [_aspect_mark(result), *((w["start"], w["end"], _shade(w["weight"] / most, colour)) for w in words)]
+    marks = _marks(result)[:1] if result["aspect"] is not None else []
+    marks += [(w["start"], w["end"], _shade(w["weight"] / most, colour)) for w in words] + _marks(result)
     start, end = min(mark[0] for mark in marks), max(mark[1] for mark in marks)
     return _marked(text, marks, max(start - CONTEXT_CHARACTERS, 0), end + CONTEXT_CHARACTERS)
 
@@ -98,7 +103,10 @@ def _caption(text: str) -> str:
 
 def _explanation(text: str, result: Result) -> str:
     verdict = f'<b style="color:{_colour(result["label"])}">{escape(result["label"])}</b> ({result["score"]:.0%})'
-    parts = [f'<div style="margin-top:14px"><b>{escape(result["aspect"])}</b>: {verdict}</div>']
+    names = [f"<b>{escape(result['aspect'])}</b>"] if result["aspect"] is not None else []
+    names += [f"“{escape(result['opinion'])}”"] if result.get("opinion") else []
+    topic = f" · {escape(result['topic'])}" if result.get("topic") else ""
+    parts = [f'<div style="margin-top:14px">{", ".join(names)}: {verdict}{topic}</div>']
     if "evidence" in result:
         parts += [_caption("Evidence"), _weighted(text, result, result["evidence"], _colour(result["label"]))]
     if result.get("tree"):
@@ -118,7 +126,8 @@ def draw_explanation(text: str, results: Sequence[Result]) -> Drawing:
         >>> draw_explanation(text, pipe(text, explain=True))  # as the last line of a notebook's cell
     """
     mentions = [each for result in results for each in result.get("mentions", [result]) if each["label"] is not None]
-    parts = [_marked(text, map(_aspect_mark, mentions)), *(_explanation(text, mention) for mention in mentions)]
-    parts.append(_correlation_map([mention for mention in mentions if "correlations" in mention]))
+    parts = [_marked(text, [mark for mention in mentions for mark in _marks(mention)])]
+    parts += [_explanation(text, mention) for mention in mentions]
+    parts.append(_correlation_map(list({m["start"]: m for m in mentions if "correlations" in m}.values())))
     parts += [_caption(f"{result['aspect']}: not mentioned") for result in results if result["label"] is None]
     return Drawing(f'<div style="font-family:system-ui,sans-serif">{"".join(parts)}</div>')

@@ -11,7 +11,7 @@ from transformers import AutoConfig, set_seed
 
 from ..configuration.configuration_base import DEFAULT_LABELS, AspectSentimentConfig
 from ..configuration.configuration_rilgnet import RilgnetConfig
-from ..corpora.records import Record, labelled
+from ..corpora.records import Record, labels_in, opinions_of
 from ..evaluation.outcomes import label_keys
 from ..modeling.heads import SentimentClassifier
 from ..modeling.modeling_aclt import AcltForAspectSentiment
@@ -24,12 +24,16 @@ logger = logging.getLogger(__name__)
 
 ARCHITECTURES: dict[str, Any] = {"aclt": AcltForAspectSentiment, "rilgnet": RilgnetForAspectSentiment}
 # Settings that add or remove no weights, and so may change when a trained model is trained further.
-FREE_SETTINGS = {"max_length", "tag_loss_weight", "class_weights", "root_loss_weight", "guidance_scale"}
+FREE_SETTINGS = {
+    "max_length", "tag_loss_weight", "class_weights", "root_loss_weight", "guidance_scale", "opinion_threshold",
+    "topic_threshold",
+}  # fmt: skip
+ADDABLE_HEADS = {"opinions": "opinion words", "topics": "opinions with topics"}  # and what the data needs for each
 
 
 def labels_of(records: Sequence[Record]) -> list[str]:
     """The data's labels: in the usual order if they are the usual ones, else sorted."""
-    found = {str(aspect["label"]) for record in records for aspect in labelled(record)}
+    found = set(labels_in(records))
     return [label for label in DEFAULT_LABELS if label in found] if found <= set(DEFAULT_LABELS) else sorted(found)
 
 
@@ -37,7 +41,19 @@ def _chosen_settings(options: Options) -> dict[str, Any]:
     return {name: value for name, value in asdict(options.config).items() if value is not None}
 
 
-def _go_on_from(name: str, options: Options, labels: list[str]) -> Any:
+def _teachable(records: Sequence[Record]) -> dict[str, bool]:
+    """Which of `ADDABLE_HEADS` the records can train."""
+    worded = any(each["opinion_start"] is not None for record in records for each in opinions_of(record))
+    return {"opinions": worded, "topics": any(record.get("topics") for record in records)}
+
+
+def _check_new_heads(wanted: dict[str, Any], records: Sequence[Record]) -> None:
+    for head, possible in _teachable(records).items():
+        if wanted.get(head) and not possible:
+            raise ValueError(f"--{head} needs training texts that mark {ADDABLE_HEADS[head]}.")
+
+
+def _go_on_from(name: str, options: Options, labels: list[str], train: list[Record]) -> Any:
     """A trained model. If the data has labels that it lacks, its last layer starts afresh."""
     if options.model.encoder:
         raise ValueError("Give --encoder for a new model or --model to go on from a trained one, but not both.")
@@ -45,14 +61,25 @@ def _go_on_from(name: str, options: Options, labels: list[str]) -> Any:
     config, settings = model.config, _chosen_settings(options)
     asked = settings | {"model_type": options.model.architecture or config.model_type}
     changed = [key for key, value in asked.items() if getattr(config, key, None) != value]
-    if fixed := [key for key in changed if key not in FREE_SETTINGS]:
+    added = {head: True for head in ADDABLE_HEADS if head in changed and asked[head]}
+    _check_new_heads(added, train)
+    if fixed := [key for key in changed if key not in FREE_SETTINGS | added.keys()]:
         raise ValueError(f"{name} is already built, so `{fixed[0]}` cannot change.")
     config.update({"class_weights": None} | settings)
     if not set(labels) <= set(label_keys(config)):
         logger.warning("The data's labels (%s) are new to %s: its last layer starts afresh.", ", ".join(labels), name)
         config.update({"id2label": dict(enumerate(labels)), "label2id": {label: i for i, label in enumerate(labels)}})
         model.classifier = SentimentClassifier(model.width, len(labels))
+        if hasattr(model, "pair_classifier"):
+            model.pair_classifier = SentimentClassifier(model.width, len(labels))
     config.check()
+    old = set(model.children())
+    model.add_heads()
+    for head in [child for child in model.children() if child not in old]:
+        head.apply(model._init_weights)
+    for head, possible in _teachable(train).items():
+        if possible and not getattr(config, head):
+            logger.warning("The data has %s, but %s has no head for them. To add it, pass --%s true.", head, name, head)
     return model
 
 
@@ -82,6 +109,10 @@ def _new_model(options: Options, labels: list[str], train: list[Record], validat
     can_tag = settings.get("encoding") != "pair" and any(record["exhaustive"] and record["aspects"] for record in train)
     if settings.setdefault("tagger", can_tag) and not can_tag:
         raise ValueError("--tagger needs the shared encoding, and training texts in which every aspect is marked.")
+    _check_new_heads(settings, train)
+    teachable = _teachable(train)
+    settings.setdefault("opinions", teachable["opinions"] and settings.get("encoding") != "pair")
+    settings.setdefault("topics", teachable["topics"] and settings["opinions"])
     settings["id2label"] = dict(enumerate(labels))
     config = model_class.config_class(encoder_config=encoder_config, **settings)  # fails before any training
     if isinstance(config, RilgnetConfig) and config.uses_generator:
@@ -95,7 +126,7 @@ def build_model(options: Options, train: list[Record], validation: list[Record],
     labels = labels_of(train + validation)
     set_seed(options.training.seed)
     if options.model.model:
-        model = _go_on_from(options.model.model, options, labels)
+        model = _go_on_from(options.model.model, options, labels, train)
     else:
         model = _new_model(options, labels, train, validation, resume)
     if (rate := options.model.encoder_dropout) is not None:

@@ -4,10 +4,11 @@ import logging
 import random
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
-from ..corpora.catalog import CORPORA
+from ..corpora.catalog import CORPORA, corpus_names
 from ..corpora.loading import load_splits
-from ..corpora.records import Record, labelled, make_record, text_key
+from ..corpora.records import Record, labelled, make_record, opinions_of, pair_of, text_key
 from ..tables.text_files import text_lines
 from .options import DataOptions
 
@@ -36,7 +37,7 @@ class RunData:
 def _name_and_passes(entry: str) -> tuple[str, float]:
     name, _, passes = entry.lower().partition(":")
     if name not in CORPORA or "train" not in CORPORA[name].files:
-        known = ", ".join(name for name, corpus in CORPORA.items() if "train" in corpus.files)
+        known = corpus_names("train")
         raise ValueError(f"There is no training corpus named {name!r}. Choose from {known}, or use --train_file.")
     if passes and not (passes.replace(".", "", 1).isdigit() and float(passes) > 0):
         raise ValueError(f"In {entry!r}, the number of passes must be above 0.")
@@ -45,6 +46,17 @@ def _name_and_passes(entry: str) -> tuple[str, float]:
 
 def _sample(records: list[Record], count: int, seed: object) -> list[Record]:
     return records if count >= len(records) else random.Random(str(seed)).sample(records, count)
+
+
+def _keys(record: Record) -> set[str]:
+    """A translation counts as the text that it was made from, and so as its other translations."""
+    return {text_key(record["text"]), text_key(record.get("original") or record["text"])}
+
+
+def _for_classifying(record: Record) -> Record:
+    """A record that teaches labels, links and topics, and does not say what is not an aspect or an opinion."""
+    has_words = record.get("opinion_coverage") in ("all", "named")
+    return record | {"exhaustive": False, "opinion_coverage": "some"} if has_words else record | {"exhaustive": False}
 
 
 def load_run_data(options: DataOptions, seed: int) -> RunData:
@@ -64,14 +76,14 @@ def load_run_data(options: DataOptions, seed: int) -> RunData:
         splits = load_splits(origin, *own, data_dir=options.data_dir, validation_size=options.validation_size)
         if name in (options.classify_only or ()):
             for split in splits.keys() - {"test"}:
-                splits[split] = [record | {"exhaustive": False} for record in splits[split] if labelled(record)]
+                splits[split] = [_for_classifying(record) for record in splits[split] if labelled(record)]
         validation = splits.get("validation", [])
         validation = _sample(validation, options.max_validation_texts or len(validation), name)
         data.sources.append(Source(name, splits["train"], passes))
         data.validation += validation
         if "test" in splits and not options.skip_test:
             data.tests[Path(own[1]).name if own[1] else name] = splits["test"]
-        held_out |= {text_key(record["text"]) for record in (*validation, *splits.get("test", ()))}
+        held_out |= {key for record in (*validation, *splits.get("test", ())) for key in _keys(record)}
 
     for entry in options.unlabelled or ():
         if Path(entry).is_file():
@@ -82,7 +94,7 @@ def load_run_data(options: DataOptions, seed: int) -> RunData:
         data.unlabelled.append(Source(name, [make_record(text, []) for text in texts if text], share))
 
     for source in data.unlabelled + (data.sources if len(entries) > 1 else []):
-        kept = [record for record in source.records if text_key(record["text"]) not in held_out]
+        kept = [record for record in source.records if held_out.isdisjoint(_keys(record))]
         if len(kept) < len(source.records):
             logger.warning("%s: dropped %d texts that are also held out.", source.name, len(source.records) - len(kept))
         source.records = kept
@@ -93,32 +105,41 @@ def load_run_data(options: DataOptions, seed: int) -> RunData:
     return data
 
 
+def _moved(marks: list[Any], shift: int) -> list[Any]:
+    offsets = ("start", "end", "opinion_start", "opinion_end")
+    return [mark | {key: mark[key] + shift for key in offsets if mark.get(key) is not None} for mark in marks]
+
+
 def _join(first: Record, second: Record) -> Record:
     text = first["text"].rstrip() + " "
-    moved = [a | {"start": a["start"] + len(text), "end": a["end"] + len(text)} for a in second["aspects"]]
-    return first | {"text": text + second["text"], "aspects": first["aspects"] + moved}
+    joined = first | {"text": text + second["text"], "aspects": first["aspects"] + _moved(second["aspects"], len(text))}
+    if first.get("opinions") is not None:
+        joined["opinions"] = opinions_of(first) + _moved(opinions_of(second), len(text))
+    return joined
 
 
 def _join_some(records: list[Record], share: float, rng: random.Random) -> list[Record]:
-    """Join short sentences in pairs, which teaches a model to keep neighbouring opinions apart."""
+    """Join short sentences that are annotated alike in pairs, which teaches a model to keep their opinions apart."""
     result: list[Record] = []
-    waiting: dict[bool, Record] = {}
+    waiting: dict[object, Record] = {}
     for record in rng.sample(records, len(records)):
         fits = len(record["text"]) <= MAX_JOINED_CHARACTERS and record["text"].endswith((".", "!", "?"))
-        if not fits or rng.random() >= share:
+        is_placed = all(any(pair_of(opinion)) for opinion in opinions_of(record))  # or one is about the whole text
+        kind = record["exhaustive"], record.get("opinion_coverage"), tuple(record.get("topics") or ())
+        if not (fits and is_placed) or rng.random() >= share:
             result.append(record)
-        elif record["exhaustive"] in waiting:
-            result.append(_join(waiting.pop(record["exhaustive"]), record))
+        elif kind in waiting:
+            result.append(_join(waiting.pop(kind), record))
         else:
-            waiting[record["exhaustive"]] = record
+            waiting[kind] = record
     return result + list(waiting.values())
 
 
 def one_epoch(sources: list[Source], join_share: float, seed: int) -> list[Record]:
-    """The records of an epoch. Passes after the first leave out the texts without aspects."""
+    """The records of an epoch. Passes after the first leave out the texts without marks."""
     rng, records = random.Random(seed), []
     for source in sources:
-        with_aspects = [record for record in source.records if record["aspects"]]
+        with_aspects = [record for record in source.records if record["aspects"] or opinions_of(record)]
         whole, part = divmod(source.passes - 1, 1)
         extra = [with_aspects] * int(whole) + [rng.sample(with_aspects, round(part * len(with_aspects)))]
         for one_pass in (source.records, *extra):

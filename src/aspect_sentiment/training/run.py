@@ -13,7 +13,7 @@ import psutil
 import torch
 from safetensors.torch import save_file
 
-from ..corpora.records import labelled
+from ..corpora.records import labels_in
 from ..evaluation.outcomes import check_labels, label_keys
 from ..hub.upload import require_token
 from ..ready.adapter import ADAPTER_WEIGHTS
@@ -25,6 +25,8 @@ from .mixing import RunData, load_run_data, one_epoch
 from .options import Options, parse_options
 from .provenance import note_data, note_result
 from .trainer import AspectSentimentTrainer
+
+HEADLINES = ("accuracy", "macro_f1", "end_to_end_f1", "triplet_f1", "loose_f1", "topic_f1")
 
 
 def _resume_point(args: Any) -> bool | str:
@@ -51,7 +53,9 @@ def _distil(options: Options, data: RunData, student: Any) -> None:
     chosen = options.model
     dtype = torch.bfloat16 if options.training.bf16 else torch.float32
     model = load_model(str(chosen.teacher), dtype=dtype).to(options.training.device)
-    teacher = Teacher(model, label_keys(student.config), chosen.teacher_weight, chosen.teacher_temperature)
+    names = {name for source in data.sources for record in source.records for name in record.get("topics") or ()}
+    heads = student.config.opinions, sorted(names) if student.config.topics else []
+    teacher = Teacher(model, label_keys(student.config), chosen.teacher_weight, chosen.teacher_temperature, *heads)
     for corpus in (model.config.provenance or {}).get("data", ()):
         note_data(student.config, **corpus)
     for source in data.unlabelled:
@@ -87,10 +91,10 @@ def run(options: Options) -> dict[str, float]:
     if not data.validation and args.eval_strategy != "no":
         raise ValueError("There is no validation data. Raise --validation_size, or pass --eval_strategy no.")
     gold = [record for source in data.sources for record in source.records]
-    counts = Counter(aspect["label"] for record in gold for aspect in labelled(record))
+    counts = Counter(labels_in(gold))
     if args.should_log:  # a misspelt label shows here as a class of its own
         print("Training labels:", ", ".join(f"{label} {count:,}" for label, count in counts.most_common(20)))
-    tested = [aspect["label"] for test in data.tests.values() for record in test for aspect in labelled(record)]
+    tested = [label for test in data.tests.values() for label in labels_in(test)]
     if not options.model.model:
         check_labels(tested, labels_of(gold + data.validation))
     resume = _resume_point(args)
@@ -121,7 +125,7 @@ def run(options: Options) -> dict[str, float]:
             save_file(trainer.adapter, Path(args.output_dir, ADAPTER_WEIGHTS))
         if not options.model.keep_checkpoints:
             remove_checkpoints(args.output_dir)
-        headline = {key: value for key, value in metrics.items() if key.endswith(("accuracy", "macro_f1", "end_f1"))}
+        headline = {key: value for key, value in metrics.items() if key.endswith(HEADLINES)}
         print(*(f"{key}: {100 * value:.2f}" for key, value in headline.items()), sep="\n")
         print(f"Saved to {args.output_dir}")
     if args.push_to_hub:

@@ -12,16 +12,18 @@ from safetensors.torch import load_file, save_file
 from transformers import EarlyStoppingCallback
 from transformers.trainer_utils import PredictionOutput
 
-from ..corpora.records import Record, labelled
+from ..corpora.records import Record, labelled, labels_in
 from ..evaluation.calibration import fit_temperature, rescale
 from ..evaluation.outcomes import Outcome, check_labels, gold_and_given, label_keys, predict_records
 from ..evaluation.scoring import score_outcomes
 from ..hub.upload import require_token
-from ..modeling.modeling_base import COUNTED, count_targets
+from ..modeling.modeling_base import LOSSES, count_targets
 from ..ready.adapter import ADAPTER_WEIGHTS, add_lora, has_lora, merge_lora, merged_copy
+from .anchors import Anchors
 from .arguments import AspectSentimentTrainingArguments
 from .checkpoints import checkpoint_to_resume
-from .features import Collator, Example, make_examples
+from .collating import Collator
+from .features import Example, make_examples
 from .ordering import OrderedTrainer
 from .provenance import note_result, note_training
 
@@ -57,17 +59,20 @@ class AspectSentimentTrainer(OrderedTrainer):
         super().__init__(model, args, train_dataset=train_dataset, **kwargs)
         self.model_accepts_loss_kwargs = True  # the loss is already divided by the whole step's aspects
         self.adapter: dict[str, torch.Tensor] | None = None
+        self.anchors = Anchors() if model.config.topics else None
+        if self.anchors and train_dataset is not None:  # before a checkpoint replaces the weights
+            self.anchors.prepare(model, list(train_dataset))
         if args.early_stopping_patience and args.load_best_model_at_end:
             self.add_callback(EarlyStoppingCallback(args.early_stopping_patience))
 
     @staticmethod
     def _prepare_model(model: Any, args: Any, records: Iterable[Record]) -> None:
-        labels, counts = label_keys(model.config), Counter(a["label"] for record in records for a in labelled(record))
-        if not counts:
+        labels, counts = label_keys(model.config), Counter(a["label"] for r in records for a in labelled(r))
+        if not (found := set(labels_in(records))):
             raise ValueError("The training data has no labelled aspect.")
-        check_labels(counts, labels)
+        check_labels(found, labels)
         if args.balance_classes:
-            share = counts.total() / len(counts)
+            share = counts.total() / max(len(counts), 1)
             model.config.class_weights = [share / counts[label] if counts[label] else 1.0 for label in labels]
         if args.learning_rate is None:
             rate = 5e-4 if args.lora_rank else 1e-4 if model.width <= 512 else 3e-5
@@ -81,7 +86,9 @@ class AspectSentimentTrainer(OrderedTrainer):
     def get_train_dataloader(self) -> Any:
         """Batches of encoder inputs. `train_dataset` itself stays records, which `evaluate` takes too."""
         records = self.train_dataset
-        self.train_dataset = records and make_examples(records, self.model.processor)
+        if self.anchors and records:
+            self.anchors.prepare(self.model, list(records))
+        self.train_dataset = records and make_examples(records, self.model.processor, self.anchors)
         try:
             return super().get_train_dataloader()
         finally:
@@ -105,9 +112,9 @@ class AspectSentimentTrainer(OrderedTrainer):
         return self.optimizer
 
     def get_batch_samples(self, epoch_iterator: Iterator[Any], num_batches: int, device: torch.device) -> Any:
-        """The batches of one step, and its labelled aspects and tagged words over all processes."""
+        """The batches of one step, and what each of its losses is divided by over all processes."""
         batches = [batch for _, batch in zip(range(num_batches), epoch_iterator, strict=False)]
-        counts = torch.tensor([[0] * len(COUNTED), *map(count_targets, batches)], device=device).sum(dim=0)
+        counts = torch.tensor([[0] * len(LOSSES), *map(count_targets, batches)], device=device).sum(dim=0)
         return batches, tuple(self.accelerator.reduce(counts, reduction="sum").tolist())
 
     def compute_loss(

@@ -1,0 +1,12 @@
+# Aspect-opinion-label triplets on ASTE's 14res alone, for comparison with published figures.
+output_dir: runs/triplets-14res
+dataset: aste-14res
+encoder: FacebookAI/roberta-base
+edge_size: 128
+tag_loss_weight: 4
+learning_rate: 4.0e-5
+per_device_train_batch_size: 8
+num_train_epochs: 8
+warmup_steps: 0.1
+metric_for_best_model: triplet_f1
+early_stopping_patience: 0

@@ -1,0 +1,100 @@
+"""Proposing topics for a collection of texts."""
+
+import hashlib
+import heapq
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import torch
+
+from ..evaluation.outcomes import run_requests
+from ..pipelines.inference import by_opinion
+from ..pipelines.model_protocol import SentimentModel
+from ..pipelines.topic_matching import TopicMatcher
+from ..processing.text_requests import Request, parse_request
+from ..processing.topic_requests import parse_topics
+from ..ready.resolve import load_model
+from .topic_clusters import cluster_opinions
+from .topic_files import topics_yaml
+from .topic_naming import Remark, describe_clusters
+
+SAMPLED_TEXTS = 5000
+SAMPLED_CHARACTERS = 2000  # of each text
+MAX_OPINIONS = 30_000
+MIN_OPINIONS = 10
+
+
+@dataclass
+class Proposal:
+    """Topics with their examples, the commonest first, and how many of the `texts` that were read have each."""
+
+    topics: dict[str, list[str]]
+    counts: dict[str, int]
+    texts: int
+
+    def as_yaml(self) -> str:
+        notes = {name: f"{count:,} of {self.texts:,} reviews" for name, count in self.counts.items()}
+        advice = "# Each topic, with phrases that say what it means. Rename, merge, add or delete as you see fit.\n"
+        return advice + topics_yaml(self.topics, notes)
+
+
+def sample_texts(texts: Iterable[Any]) -> list[str]:
+    """Distinct texts, chosen and ordered by their hashes, so that neither order nor repetition changes the topics."""
+
+    def distinct() -> Iterator[tuple[bytes, str]]:
+        seen = set()
+        for position, item in enumerate(texts):
+            text = parse_request(item, None, position).text.strip()[:SAMPLED_CHARACTERS]
+            digest = hashlib.blake2b(text.encode(errors="replace"), digest_size=8).digest()
+            if text and digest not in seen:
+                seen.add(digest)
+                yield digest, text
+
+    return [text for _, text in heapq.nsmallest(SAMPLED_TEXTS, distinct())]
+
+
+def propose_topics(
+    model: SentimentModel, texts: list[str], on_progress: Callable[[int], Any] | None = None
+) -> Proposal:
+    """Group the opinions of `sample_texts` by their topic vectors, and name the groups."""
+    if not (model.config.topics and model.config.tagger):
+        raise ValueError("This model has no head for topics. Use one that was trained with `--topics true`.")
+    remarks: list[Remark] = []
+    vectors, read = torch.zeros(MAX_OPINIONS, model.config.encoder_config.hidden_size), 0
+    judged = run_requests(model, [Request(text, None) for text in texts], on_progress, opinions=True)
+    for text, judgements in zip(texts, map(by_opinion, judged), strict=True):
+        if len(remarks) + len(judgements) > MAX_OPINIONS:
+            break
+        for each in judgements:
+            vectors[len(remarks)] = torch.as_tensor(each.topic_vector)
+            remarks.append(Remark(read, *(span and " ".join(text[slice(*span)].split()) for span in each.pair)))
+        read += 1
+    vectors = vectors[: len(remarks)]
+    clusters = cluster_opinions(model, vectors) if len(remarks) >= MIN_OPINIONS else []
+    if not clusters:
+        raise ValueError(f"{len(remarks)} opinions in {read} different texts are too few to find topics in. Name them.")
+
+    topics = describe_clusters(model, clusters, remarks, vectors)
+    matches = TopicMatcher(model, parse_topics(topics))(list(vectors))
+    counts = Counter(topic for _, topic in {(r.text, m.topic) for r, m in zip(remarks, matches, strict=True)})
+    names = sorted((name for name in topics if counts[name]), key=lambda name: (-counts[name], name))
+    return Proposal({name: topics[name] for name in names}, {name: counts[name] for name in names}, read)
+
+
+def find_topics(texts: Iterable[Any], model: Any = "small") -> dict[str, list[str]]:
+    """Propose topics, the commonest first, as the mapping from names to example phrases that `topics=` takes.
+
+    Args:
+        texts: Any sequence or stream of texts. A sample of 5,000 different ones is read, always the same.
+        model: A model with a topic head: a ready model's name, a folder, a Hub id, a loaded model or a pipeline.
+
+    Example:
+        >>> topics = find_topics(reviews, model=pipe)
+        >>> pipe(reviews, topics=topics)
+    """
+    if isinstance(texts, str | bytes | dict) or hasattr(texts, "columns") or hasattr(texts, "column_names"):
+        raise TypeError(f"Topics are found in many texts, such as a list or a column, not in a {type(texts).__name__}.")
+    sample, loaded = sample_texts(texts), getattr(model, "model", model)
+    return propose_topics(loaded.eval() if hasattr(loaded, "config") else load_model(str(model)), sample).topics

@@ -1,0 +1,94 @@
+import json
+import random
+
+import pytest
+import torch
+from transformers import AutoModel
+
+from aspect_sentiment.corpora.records import pair_of
+from aspect_sentiment.processing.tagging import IGNORED
+from aspect_sentiment.training import mixing
+from aspect_sentiment.training.anchors import Anchors
+from aspect_sentiment.training.collating import Collator
+from aspect_sentiment.training.distillation import Teacher
+from aspect_sentiment.training.features import make_examples
+from aspect_sentiment.training.options import DataOptions
+from support.tiny import SENTENCE, THINGS, opinion_reviews, pairs_record, reviews
+
+FULL = pairs_record(SENTENCE, ("pasta", "great"))
+LABELS = ["negative", "neutral", "positive"]
+
+
+def taught(model, *records):
+    """For the first record, how many targets of each head are known."""
+    anchors = Anchors()
+    anchors.prepare(model, records)
+    targets = Collator(model.processor)(make_examples(records, model.processor, anchors))["opinion_targets"]
+    return [int((targets[key][0] != IGNORED).sum()) for key in ("opinion_tags", "links", "pair_labels", "topic_labels")]
+
+
+def test_a_record_teaches_only_the_heads_that_it_annotates(build):
+    model, spans = build(tagger=True, opinions=True, topics=True), 10 * 11 // 2
+    named = FULL | {"opinion_coverage": "named", "topics": None}
+    wordless = FULL | {"opinions": [FULL["opinions"][0] | {"opinion_start": None}], "opinion_coverage": "none"}
+    assert taught(model, FULL) == [spans, 10, 1, 1]
+    assert taught(model, reviews()[0], FULL) == [0, 0, 0, 0]
+    assert taught(model, wordless, FULL) == [0, 0, 0, 1]
+    assert taught(model, named, FULL) == [4 * 7, 10, 1, 0]  # only the spans that hold "great"
+    assert taught(model, named) == [spans, 10, 1, 0]
+
+
+def test_each_pair_of_a_long_text_is_taught_once(build):
+    whole = pairs_record("Slow.", (None, "Slow"))
+    for row in opinion_reviews()[:12]:
+        whole = mixing._join(whole, row)
+    examples = make_examples([whole], build(opinions=True, max_length=32).processor)
+    assert len(examples) > 3
+    assert [pair for example in examples for pair in example.row.pairs] == list(map(pair_of, whole["opinions"]))
+
+
+def test_joining_shifts_every_offset_and_keeps_unlike_records_apart():
+    def marks(rows):
+        spans = [(r["text"], span) for r in rows for each in r.get("opinions", ()) for span in pair_of(each) if span]
+        return sorted(text[start:end] for text, (start, end) in spans)
+
+    rows = opinion_reviews()[:20] + reviews()[:5] + [FULL | {"topics": ["pasta"]}]
+    joined = mixing._join_some(rows, 1, random.Random(0))
+    assert len(joined) == 10 + 3 + 1 and marks(joined) == marks(rows)
+
+
+def test_a_translation_of_a_held_out_text_is_not_trained_on(monkeypatch):
+    rows = reviews()
+    translated = [row | {"text": f"Zeile {n}", "original": row["text"]} for n, row in enumerate(rows[:4])]
+    splits = {"rest14": {"train": rows[10:12], "test": rows[:3]}, "mams": {"train": translated}}
+    monkeypatch.setattr(mixing, "load_splits", lambda name, *_, **__: splits[name])
+    assert mixing.load_run_data(DataOptions(dataset=["rest14", "mams"]), 0).sources[1].records == translated[3:]
+
+
+def test_the_data_turns_the_heads_on_and_the_run_scores_them(train):
+    folder = train("run", rows=opinion_reviews())
+    assert {"eval_triplet_f1", "eval_topic_f1"} <= json.loads((folder / "all_results.json").read_text()).keys()
+    assert "topics=[" in (folder / "README.md").read_text() and "Triplet F1" in (folder / "README.md").read_text()
+    assert not AutoModel.from_pretrained(train("pairs", "--encoding", "pair", rows=opinion_reviews())).config.opinions
+    with pytest.raises(SystemExit, match="--opinions needs training texts that mark opinion words"):
+        train("plain", "--opinions", "true")
+
+
+def test_heads_are_added_to_a_trained_model_on_request(train, trained, caplog):
+    assert not AutoModel.from_pretrained(train("same", "--model", trained, rows=opinion_reviews())).config.opinions
+    assert "pass --opinions true" in caplog.text
+    flags = ["--model", trained, "--opinions", "true", "--topics", "true", "--head_learning_rate", 0]
+    grown = AutoModel.from_pretrained(train("grown", *flags, rows=opinion_reviews()))
+    assert grown.config.topics and torch.equal(grown.tagger.weight, AutoModel.from_pretrained(trained).tagger.weight)
+
+
+def test_a_teacher_teaches_opinions_and_topics(train, topical, tmp_path):
+    teacher = Teacher(AutoModel.from_pretrained(topical), LABELS, 0.4, 1.0, opinions=True, topics=THINGS)
+    (record,) = teacher.label([{"text": "Slow. The pasta was great.", "aspects": [], "exhaustive": True}])
+    expected = pairs_record(record["text"], (None, "Slow"), ("pasta", "great"))["opinions"]
+    assert [{key: each[key] for key in expected[0]} for each in record["opinions"]] == expected
+    wrong = FULL | {"opinions": [FULL["opinions"][0] | {"label": "negative"}]}
+    assert teacher.soften([wrong])[0]["opinions"][0]["probabilities"] == pytest.approx([0.6, 0, 0.4], abs=0.03)
+    (tmp_path / "raw.txt").write_text(f"{SENTENCE} Slow.\nHello\n")
+    student = train("student", "--teacher", topical, "--unlabelled", tmp_path / "raw.txt", rows=opinion_reviews())
+    assert AutoModel.from_pretrained(student).config.topics

@@ -1,10 +1,13 @@
-"""The installed command. It runs the commands' file by its path, as importing the package takes seconds."""
+"""The installed command. It loads `aspect_sentiment/cli` as a package of its own, as the whole one takes seconds."""
 
-import runpy
-from importlib.util import find_spec
+import sys
+from importlib import import_module, util
+from importlib.machinery import ModuleSpec
 
 
 def main() -> None:
-    package = find_spec("aspect_sentiment")
+    package, commands = util.find_spec("aspect_sentiment"), ModuleSpec("aspect_sentiment_cli", None)
     assert package and package.submodule_search_locations
-    runpy.run_path(f"{package.submodule_search_locations[0]}/cli/commands.py", run_name="__main__")
+    commands.submodule_search_locations = [f"{folder}/cli" for folder in package.submodule_search_locations]
+    sys.modules[commands.name] = util.module_from_spec(commands)
+    import_module(".commands", commands.name).main()

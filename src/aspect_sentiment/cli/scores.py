@@ -1,4 +1,4 @@
-"""The `evaluate` command: metrics, a confusion matrix and the wrong cases."""
+"""What `evaluate` shows: metrics, a confusion matrix and the wrong cases."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence

@@ -1,0 +1,46 @@
+"""The `report` command."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from .options import DEFAULT_MODEL, Aspects, Delimiter, Device, Encoding, Input, Model, Sheet, TextColumn, Threshold
+
+
+def report(
+    file: Annotated[Path | None, Argument(help="Reviews, or the saved output of `predict`. Same as --input.")] = None,
+    source: Input = None,
+    output: Annotated[Path, Option("--output", "-o", help="The HTML file to write.")] = Path("report.html"),
+    text_column: TextColumn = None,
+    by: Annotated[list[str] | None, Option(help="Break down by this column. By default, each with few values.")] = None,
+    date_column: Annotated[str | None, Option(help="Show a trend over this column. By default 'date'.")] = None,
+    date_format: Annotated[str | None, Option(help="How dates are written, such as %d/%m/%Y.")] = None,
+    groups: Annotated[Path | None, Option(help="Terms to count together: YAML, or a table of group and term.")] = None,
+    title: Annotated[str | None, Option(help="By default, the input's name.")] = None,
+    aspects: Aspects = None,
+    model: Model = DEFAULT_MODEL,
+    threshold: Threshold = None,
+    encoding: Encoding = None,
+    delimiter: Delimiter = None,
+    sheet: Sheet = None,
+    device: Device = None,
+) -> None:
+    """Write one HTML page of what reviews praise and complain about."""
+    path = file or source
+    if path is None or (file and source):
+        raise ValueError("Name one file of reviews or of saved predictions.")
+
+    from aspect_sentiment.analysis.figures import ReportOptions, report_figures
+    from aspect_sentiment.analysis.grouping import read_groups
+    from aspect_sentiment.analysis.predicting import Analyser, messages
+    from aspect_sentiment.analysis.reviews import Reviews
+    from aspect_sentiment.report.page import write_report
+    from aspect_sentiment.tables.writing import check_output
+
+    check_output(output, path, suffixes=(".html", ".htm"))
+    reviews = Reviews.from_file(path, text_column, encoding, delimiter, sheet)
+    options = ReportOptions(by or [], date_column, date_format, read_groups(groups) if groups else {})
+    analyser = Analyser(model, {"aspects": aspects or None, "threshold": threshold}, device)
+    write_report(title or path.stem, report_figures(reviews, analyser, options), output)
+    messages.print(f"Wrote {output}")

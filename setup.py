@@ -25,7 +25,7 @@ setup(
     package_data={
         "aspect_sentiment": ["py.typed"],
         "aspect_sentiment.report": ["assets/*"],
-        "aspect_sentiment.corpora": ["sources.json", "feedback/*.txt"],
+        "aspect_sentiment.corpora": ["sources.json", "feedback/*.txt", "feedback/*/*.txt"],
         "aspect_sentiment.model_cards": ["template.md"],
         "aspect_sentiment.ready": ["base/*", "small/*"],
         "aspect_sentiment.recipes": ["*.yaml", "accelerate/*.yaml"],

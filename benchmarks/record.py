@@ -22,7 +22,7 @@ from aspect_sentiment.ready.resolve import load_model
 CARD_SEED = 42
 KEPT = {
     "aspects", "accuracy", "macro_f1", "multi_accuracy", "multi_macro_f1", "group_accuracy", "span_f1", "end_to_end_f1",
-    "calibration_error",
+    "calibration_error", "triplet_f1", "loose_f1", "complaints_caught", "topic_f1",
 }  # fmt: skip
 
 

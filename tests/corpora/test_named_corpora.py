@@ -2,12 +2,13 @@ import hashlib
 import threading
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 
 import pytest
 
 from aspect_sentiment import load_aspect_dataset
 from aspect_sentiment.corpora import download
-from aspect_sentiment.corpora.catalog import CORPORA
+from aspect_sentiment.corpora.catalog import CORPORA, HELD_OUT_DOMAINS, LANGUAGES
 
 CONTENT = b"The $T$ is fine\nphone\n0\nI hate the $T$\nqueue\n-1\n"
 
@@ -50,7 +51,7 @@ def test_a_changed_or_missing_file_is_refused(served):
 
 
 def test_every_named_file_has_a_pinned_source():
-    public = [corpus for name, corpus in CORPORA.items() if name != "feedback"]
+    public = [corpus for name, corpus in CORPORA.items() if not name.startswith("feedback")]
     assert {name for corpus in public for names in corpus.files.values() for name in names} <= set(download.SOURCES)
 
 
@@ -104,3 +105,10 @@ def test_the_written_corpus_is_broad_and_holds_out_whole_domains():
     assert 0.23 < sum(not record["opinions"] for record in records) / len(records) < 0.27
     words = [r["text"][o["opinion_start"] : o["opinion_end"]].split() for r in records for o in r["opinions"]]
     assert max(map(len, words)) <= 6
+
+
+def test_the_translations_cover_every_language_and_no_held_out_domain():
+    files = [Path(name) for name in CORPORA["feedback-translated"].files["train"]]
+    assert {path.parent.name for path in files} == set(LANGUAGES) - {"en"}
+    assert not {path.stem for path in files} & set(HELD_OUT_DOMAINS)
+    assert len(load_aspect_dataset("feedback-translated", validation_size=0)["train"]) == 60 * len(files)

@@ -106,7 +106,10 @@ def _opinion_corpora() -> Iterator[tuple[str, Corpus]]:
     files: dict[str, list[str]] = {"train": [], "validation": []}
     for path in sorted(WRITTEN.glob("*.txt")):
         files["validation" if path.stem in HELD_OUT_DOMAINS else "train"].append(f"{WRITTEN.name}/{path.name}")
-    yield "feedback", Corpus("aspect-sentiment: model-written, model-labelled", "Apache-2.0", read_marked_lines, files)
+    written = Corpus("aspect-sentiment: model-written, model-labelled", "Apache-2.0", read_marked_lines, files)
+    yield "feedback", written
+    translated = [path.relative_to(WRITTEN.parent).as_posix() for path in sorted(WRITTEN.glob("*/*.txt"))]
+    yield "feedback-translated", replace(written, files={"train": translated})
 
 
 CORPORA |= dict(_opinion_corpora())

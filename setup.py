@@ -40,10 +40,12 @@ setup(
         "safetensors>=0.8",
         "peft>=0.22",
         "openpyxl>=3.1.5",
+        "python-calamine>=0.11",
         "scikit-learn>=1.6",
         "typer>=0.29.5",
         "rich>=15",
         # These come with the packages above, which set their versions.
+        "filelock",
         "jinja2",
         "networkx",
         "numpy",

@@ -77,6 +77,9 @@ class AspectSentimentPreTrainedModel(PreTrainedModel):
                 f"{source} lacks {len(missing)} of this model's weights, such as {missing[0]}. "
                 "To start from a plain encoder, use `from_encoder`."
             )
+        for name, weight in model.named_parameters():
+            if weight.numel() and not weight.is_meta and not all(end.isfinite() for end in weight.detach().aminmax()):
+                raise OSError(f"The weights of {source} are damaged: {name} holds NaN or infinity.")
         hub_arguments = {name: kwargs[name] for name in HUB_ARGUMENTS if kwargs.get(name) is not None}
         encoder_config = model.config.encoder_config
         model.processor = AspectSentimentProcessor(load_tokenizer(source, encoder_config, hub_arguments), model.config)
@@ -133,7 +136,12 @@ class AspectSentimentPreTrainedModel(PreTrainedModel):
 
 def load_tokenizer(source: Any, config: Any, hub_arguments: dict[str, Any]) -> Any:
     """The tokenizer of the sub-model with `config`. Given no files, transformers would build an empty one."""
-    tokenizer: Any = AutoTokenizer.from_pretrained(source, config=config, **hub_arguments)
+    try:
+        tokenizer: Any = AutoTokenizer.from_pretrained(source, config=config, **hub_arguments)
+    except (ImportError, OSError):
+        raise
+    except Exception as error:  # the tokenizers library raises nothing narrower
+        raise OSError(f"The tokenizer files of {source} are damaged or missing: {error!r:.300}") from error
     if tokenizer.vocab_size <= len(tokenizer.all_special_tokens):
         raise OSError(f"{source} lacks its tokenizer files.")
     return tokenizer

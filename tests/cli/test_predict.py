@@ -2,15 +2,22 @@ import csv
 import datetime
 import io
 import json
+import shutil
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pyarrow
 import pytest
 from openpyxl import Workbook, load_workbook
 from pyarrow import parquet
+from safetensors.torch import load_file, save_file
 
+from aspect_sentiment import load_aspect_dataset
 from aspect_sentiment.analysis import predicting
+from aspect_sentiment.analysis.layout import read_saved
+from aspect_sentiment.analysis.reviews import Reviews
+from aspect_sentiment.tables.destinations import reserved
 from support.checks import assert_same, launch_two_processes, read_jsonl, run_python, write_jsonl
 from support.tiny import SENTENCE, reviews
 
@@ -89,7 +96,7 @@ def test_tables_keep_the_users_columns_as_text(command):
 
 def test_typed_columns_keep_their_types(command):
     day, book = datetime.datetime(2024, 5, 1), Workbook()
-    for row in (["Title"], ["text", "when", "stars"], ["", day, 4], [12, None, 2.5]):
+    for row in (["Title"], ["text", "when", "stars"], ["", day, 4], ["Tea", None, 2.5]):
         book.active.append(row)
     book.save("a.xlsx")
     command("predict", "-i", "a.xlsx", "-o", "a.parquet", "--aspect", "tea")
@@ -97,9 +104,7 @@ def test_typed_columns_keep_their_types(command):
         "when": [day, None],
         "stars": [4, 2.5],
     }
-    table = pyarrow.table(
-        {"text": [None], "n": pyarrow.array([7], pyarrow.int8()), "tags": [["a"]], "predictions": [1]}
-    )
+    table = pyarrow.table({"text": ["?"], "n": pyarrow.array([7], pyarrow.int8()), "tags": [["a"]], "predictions": [1]})
     parquet.write_table(table, "b.parquet")
     command("predict", "-i", "b.parquet", "-o", "c.parquet")
     assert parquet.read_table("c.parquet").select(table.column_names) == table
@@ -112,6 +117,7 @@ def test_typed_columns_keep_their_types(command):
     [
         ("a,b\n1,2\n", [], "--text-column"),
         ("review,comment\n1,2\n", [], "several columns.*--text-column"),
+        ("id,feedback\n1,0\n2,1\n", [], "holds no texts"),
         (CLEAN, ["--text-column", "words"], "no single column 'words'"),
         ("text\nthé\n".encode("cp1252"), [], "--encoding"),
         ("id,text\n1,hot, thin soup\n", [], "line 2: a cell has no column name"),
@@ -124,7 +130,7 @@ def test_typed_columns_keep_their_types(command):
         (CLEAN, ["--threshold", "3"], "between 0 and 1"),
         (CLEAN, ["--device", "toaster"], "--device toaster"),
     ],
-    ids=range(13),
+    ids=range(14),
 )
 def test_an_error_is_one_line_and_loses_nothing(command, content, flags, message):
     before = Path(write("a.csv", content)).read_bytes()
@@ -153,6 +159,72 @@ def test_an_interrupted_run_leaves_no_output_and_goes_on(command, monkeypatch, t
     command("predict", "-i", "a.jsonl", "-o", "out.jsonl")
     assert asked == [texts, texts, texts[39:]] and not list(Path().glob(".out*"))
     assert_same([row["predictions"] for row in read_jsonl("out.jsonl")], trained_pipe(texts))
+
+
+@pytest.mark.parametrize("suffix", ["jsonl", "csv"])
+def test_each_text_column_is_analysed_and_named(command, trained_pipe, suffix):
+    rows = [{"pros": "The pasta was great.", "cons": "The service was slow."}, {"pros": "", "cons": SENTENCE}]
+    flags = ["-i", write_jsonl(Path("a.jsonl"), rows), "--text-column", "pros", "--text-column", "cons"]
+    assert "cons: The service was slow.\n  service: negative" in command("predict", *flags)
+    command("predict", *flags, "-o", f"out.{suffix}")
+    expected = [(row, [{"column": c} | each for c in row for each in trained_pipe(row[c])]) for row in rows]
+    assert [each["column"] for _, found in expected for each in found] == ["pros", "cons", "cons", "cons"]
+    assert_same(list(read_saved(Reviews.from_file(Path(f"out.{suffix}"), ["pros", "cons"]))), expected)
+    with pytest.raises(ValueError, match="about 'cons'; pass --text-column for each"):
+        list(read_saved(Reviews.from_file(Path(f"out.{suffix}"), "pros")))
+
+
+@pytest.mark.parametrize("suffix", ["csv", "tsv", "xlsx", "parquet"])
+def test_a_table_of_results_is_training_data(command, suffix):
+    texts = [f"@us {SENTENCE}", f"- {SENTENCE}", f"Hi\r\n{SENTENCE}", f"'={SENTENCE}", "Well. " * 700 + SENTENCE]
+    source = write_jsonl(Path("a.jsonl"), [{"text": text} for text in texts])
+    command("predict", "-i", source, "-o", f"out.{suffix}", "-a", "pasta", "-a", "service")
+    records = load_aspect_dataset(f"out.{suffix}", validation_size=0)["train"]
+    assert [(record["text"], [each["start"] for each in record["aspects"]]) for record in records] == [
+        (text, [text.index("pasta"), text.index("service")]) for text in texts
+    ]
+
+
+def test_redirected_output_is_utf8_under_a_windows_code_page(command, monkeypatch):
+    stream = io.TextIOWrapper(io.BytesIO(), encoding="cp1252", newline="\r\n")
+    monkeypatch.setattr(sys, "stdout", stream)
+    command("predict", "Tea 😀", "--aspect", "soup", "--format", "csv")
+    stream.flush()
+    assert stream.buffer.getvalue().decode() == "row,text,aspect,start,end,label,score\r\n1,Tea 😀,soup,,,,\r\n"
+
+
+def test_an_input_that_is_saved_again_during_the_run_is_an_error(command, monkeypatch):
+    def saves_it_again(analyser, texts):
+        yield from ([] for _ in texts)
+        write("a.csv", "text\nBad bread\nGood soup\n\n")
+
+    monkeypatch.setattr(predicting.Analyser, "__call__", saves_it_again)
+    with pytest.raises(SystemExit, match=r"a\.csv changed while it was in use"):
+        command("predict", "-i", write("a.csv", "text\nGood soup\nBad bread\n"), "-o", "out.csv")
+    assert not Path("out.csv").exists()
+
+
+def test_a_second_run_leaves_the_output_of_the_first_alone(command):
+    arguments = ("predict", "-i", write("a.csv", CLEAN), "-o", "out.csv")
+    with reserved(Path("out.csv")), ThreadPoolExecutor() as pool, pytest.raises(SystemExit, match="Another run"):
+        pool.submit(command, *arguments).result()
+    assert [path.name for path in Path().iterdir()] == ["a.csv"]
+
+
+@pytest.mark.parametrize(("value", "message"), [(float("nan"), "classifier.weight holds NaN"), (3e38, "gave NaN")])
+def test_weights_that_give_no_numbers_are_an_error(command, trained, value, message):
+    weights = load_file(Path(trained, "model.safetensors"))
+    weights["classifier.weight"] = weights["classifier.weight"].sign() * value
+    save_file(weights, Path(shutil.copytree(trained, "copy"), "model.safetensors"), {"format": "pt"})
+    with pytest.raises(SystemExit, match=f"^Error: .*{message}"):
+        command("predict", SENTENCE, "--model", "copy")
+
+
+@pytest.mark.parametrize("content", ['{"version": "1.', "{}", '{"added_tokens": [], "model": 1}'])
+def test_a_damaged_tokenizer_is_named(command, trained, content):
+    Path(shutil.copytree(trained, "copy"), "tokenizer.json").write_text(content)
+    with pytest.raises(SystemExit, match=r"^Error: The tokenizer files of copy are damaged"):
+        command("predict", SENTENCE, "--model", "copy")
 
 
 def test_two_processes_give_every_row_once_and_in_order(trained, trained_pipe, tmp_path):

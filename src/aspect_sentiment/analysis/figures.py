@@ -5,15 +5,14 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from ..tables.dates import parse_dates, periods
-from ..tables.reading import Row, is_blank, matching_columns
+from ..tables.dates import date_column, parse_dates, periods
+from ..tables.reading import Row, is_blank
 from ..tables.writing import cell_text
 from .grouping import name_aspects
 from .layout import Analysed, read_saved, saved_columns
 from .predicting import Analyser, analyse, messages, with_progress
 from .reviews import Reviews, find_column
 
-DATE_NAMES = ("date", "review_date", "created_at", "timestamp")
 FEW_VALUES = 30
 QUOTE_CHARACTERS = 300
 LABEL_ORDER = ("positive", "neutral", "negative")
@@ -53,7 +52,7 @@ def _trend(rows: Iterable[Row], column: str, date_format: str | None) -> dict[st
 
 def _facets(reviews: Reviews, rows: Any, columns: list[str], options: ReportOptions) -> dict[str, Any]:
     """The breakdowns and the trend. They need no model, so a mistake in them is found before the long part."""
-    dated = matching_columns(columns, DATE_NAMES)[:1]
+    dated = list(filter(None, [date_column(columns)]))
     if options.date_column:
         dated = [find_column(columns, options.date_column, "--date-column", reviews.name)]
     try:
@@ -64,7 +63,7 @@ def _facets(reviews: Reviews, rows: Any, columns: list[str], options: ReportOpti
         messages.print(f"The report has no trend. {error}")
         trend = None
     chosen = [find_column(columns, name, "--by", reviews.name) for name in options.by]
-    others = [column for column in columns if column != reviews.text_column and column not in dated]
+    others = [column for column in columns if column not in reviews.text_columns and column not in dated]
     return {"trend": trend, "breakdowns": _breakdowns(rows(), chosen or others, None if chosen else FEW_VALUES)}
 
 
@@ -89,7 +88,8 @@ def _mentions(reviews: Reviews, analysed: Iterable[Analysed], groups: Mapping[st
     for count, (row, predictions) in enumerate(analysed, 1):
         for each in predictions:
             if each["label"] is not None and each["aspect"] is not None:
-                quote, *span = _quote(reviews.text(row), each["start"], each["end"])
+                text = reviews.texts(row)[each.get("column", reviews.text_column)]
+                quote, *span = _quote(text, each["start"], each["end"])
                 rest = round(100 * each["score"]), quotes.setdefault(quote, len(quotes)), *span
                 found.append((count - 1, each["aspect"], each["label"], *rest))
     names = name_aspects(Counter(mention[1] for mention in found), groups)
@@ -102,7 +102,7 @@ def _mentions(reviews: Reviews, analysed: Iterable[Analysed], groups: Mapping[st
 
 def report_figures(reviews: Reviews, analyser: Analyser, options: ReportOptions) -> dict[str, Any]:
     """The figures of raw reviews, or of the predictions that a file already holds."""
-    survey, added = reviews.survey(), saved_columns(reviews.columns)
+    survey, added = reviews.survey(), saved_columns(reviews)
     columns = [column for column in survey.types if column not in added.values()]
     if added and any(analyser.arguments.values()):
         raise ValueError(f"{reviews.name} holds predictions already, so --aspect and --threshold cannot apply.")

@@ -1,16 +1,18 @@
 """How predictions sit beside the input's columns, and how to read them back from there."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import groupby
 from typing import Any
 
 from ..corpora.columns import CLASH_PREFIX
+from ..tables.escapes import ROW
 from ..tables.reading import Row, is_blank, matching_columns
-from ..tables.writing import Types, unguard_formula
+from ..tables.writing import Types
 from .reviews import Reviews
 
 Prediction = dict[str, Any]
 Analysed = tuple[Row, list[Prediction]]
+COLUMN = "column"  # where there are several columns of texts, the one that a prediction is about
 FIELD_TYPES: dict[str, type] = {"aspect": str, "start": int, "end": int, "label": str, "score": float}
 OPINION_TYPES: dict[str, type] = {"opinion": str, "opinion_start": int, "opinion_end": int}
 TOPIC_TYPES: dict[str, type] = {"topic": str, "topic_score": float}
@@ -44,27 +46,52 @@ def result_fields(arguments: Mapping[str, Any], labels: Sequence[str]) -> dict[s
 
 def flat_rows(types: Types, analysed: Iterable[Analysed], fields: Mapping[str, type]) -> tuple[Types, Iterator[Row]]:
     """The columns, and one row for each result. A text without one keeps one row."""
-    names = {field: free_name(field, types) for field in ("row", *fields)}
+    names = {field: free_name(field, types) for field in (ROW, *fields)}
 
     def rows() -> Iterator[Row]:
         for number, (row, predictions) in enumerate(analysed, 1):
             for prediction in predictions or [{}]:
                 values = prediction | {f"score_{label}": p for label, p in (prediction.get("scores") or {}).items()}
                 words = ", ".join(word["word"] for word in prediction.get("evidence", ()))
-                values |= {"row": number, "evidence": words or None}
+                values |= {ROW: number, "evidence": words or None}
                 yield row | {name: values.get(field) for field, name in names.items()}
 
-    return {names["row"]: {int}, **types, **{names[field]: {kind} for field, kind in fields.items()}}, rows()
+    return {names[ROW]: {int}, **types, **{names[field]: {kind} for field, kind in fields.items()}}, rows()
 
 
-def saved_columns(columns: Sequence[str]) -> dict[str, str]:
-    """The columns that `predict` added to a table, by field. Empty if it is no such table."""
-    plain = ["row", *FIELD_TYPES]
-    for fields in ([*plain, *OPINION_TYPES, *TOPIC_TYPES], [*plain, *OPINION_TYPES], plain, ["predictions"]):
+def _lists_predictions(reviews: Reviews, column: str) -> bool:
+    """Whether the first cell that is not an empty list is a list of the pipeline's results."""
+    cell = next((row.get(column) for row in reviews.rows() if row.get(column) != []), [])
+    return isinstance(cell, list) and all(
+        isinstance(each, dict) and {"aspect", "label"} <= each.keys() for each in cell
+    )
+
+
+def _names_columns(reviews: Reviews, column: str) -> bool:
+    """Whether the first cell that is not blank is the name of a column."""
+    cell = next((row[column] for row in reviews.rows() if not is_blank(row.get(column))), reviews.text_column)
+    return cell in reviews.columns
+
+
+def saved_columns(table: Reviews | Sequence[str]) -> dict[str, str]:
+    """The columns that `predict` added to a table, by field. Empty if it is no such table.
+
+    Names alone cannot tell our `predictions` or `column` from a user's own, so pass the reviews if you have them.
+    """
+    columns = table.columns if isinstance(table, Reviews) else table
+    plain = [ROW, *FIELD_TYPES]
+    for fields in ([*plain, *OPINION_TYPES, *TOPIC_TYPES], [*plain, *OPINION_TYPES], plain):
         found = {field: name for field in fields if (name := _added_name(field, columns))}
         if len(found) == len(fields):
-            return found
-    return {}
+            before_aspect = columns[columns.index(found["aspect"]) - 1]
+            is_ours = before_aspect == _added_name(COLUMN, columns) and (
+                not isinstance(table, Reviews) or _names_columns(table, before_aspect)
+            )
+            return found | ({COLUMN: before_aspect} if is_ours else {})
+    nested = _added_name("predictions", columns)
+    if nested is None or (isinstance(table, Reviews) and not _lists_predictions(table, nested)):
+        return {}
+    return {"predictions": nested}
 
 
 def _checked(saved: Any, text: str) -> Prediction:
@@ -86,19 +113,56 @@ def _checked(saved: Any, text: str) -> Prediction:
     return prediction
 
 
+def _placed(saved: Any, reviews: Reviews, row: Row) -> Prediction:
+    """A checked prediction, with its `column` if there are several."""
+    texts, column = reviews.texts(row), saved.get(COLUMN)
+    if column not in reviews.columns:
+        if len(texts) > 1 and not is_blank(saved["label"]):
+            raise ValueError("it names no column; pass only the --text-column that was analysed")
+        column = reviews.text_column
+    if column not in texts:
+        raise ValueError(f"it is about {column!r}; pass --text-column for each column that was analysed")
+    return ({COLUMN: column} if len(texts) > 1 else {}) | _checked(saved, texts[column])
+
+
+def _saved_rows(reviews: Reviews, names: Mapping[str, str]) -> Iterator[tuple[int, Row, Row, list[Prediction]]]:
+    """Each row's place, its own cells, ours by field, and its predictions."""
+    for place, cells in reviews.numbered():
+        row = {column: value for column, value in cells.items() if column not in names.values()}
+        ours: Row = {field: cells.get(name) for field, name in names.items()}
+        try:
+            predictions = [_placed(each, reviews, row) for each in ([ours] if ROW in names else ours["predictions"])]
+            ours |= {ROW: int(float(ours[ROW]))} if ROW in names else {}
+        except (AttributeError, KeyError, OverflowError, TypeError, ValueError) as error:
+            raise ValueError(f"{reviews.name}, row {place}: this is not a saved prediction ({error}).") from None
+        yield place, row, ours, predictions
+
+
+def numbered_saved(reviews: Reviews) -> Iterator[tuple[int, Row, list[Prediction]]]:
+    """Each review of a file that `predict` wrote: the place of its first row, the input's cells, and the predictions.
+
+    A table may have been sorted, or joined to another. So a review is the rows, wherever they are, that share their
+    `row` and their texts, and a result that it has already belongs to a second review like it.
+    """
+    names = saved_columns(reviews) or saved_columns(reviews.columns)  # then the first odd row is named
+    if ROW not in names:
+        yield from ((place, row, predictions) for place, row, _, predictions in _saved_rows(reviews, names))
+        return
+    found: dict[tuple[int, int], tuple[int, Row, list[Prediction]]] = {}  # by the file that it came from, and `row`
+    files: dict[tuple[Any, ...], int] = {}
+    results, uses = Counter[tuple[Any, ...]](), Counter[int]()
+    texts: dict[str, str] = {}  # one copy of each
+    for place, row, ours, predictions in _saved_rows(reviews, names):
+        review = (ours[ROW], *(texts.setdefault(text, text) for text in reviews.texts(row).values()))
+        result = (review, *map(ours.get, (COLUMN, "aspect", "start", "end", "opinion_start", "opinion_end")))
+        results[result] += 1
+        if (copy := (review, results[result])) not in files:
+            files[copy] = uses[ours[ROW]]
+            uses[ours[ROW]] += 1
+        found.setdefault((files[copy], ours[ROW]), (place, row, []))[2].extend(predictions)
+    yield from map(found.__getitem__, sorted(found))
+
+
 def read_saved(reviews: Reviews) -> Iterator[Analysed]:
     """The input rows and predictions of a file that `predict` wrote."""
-    names, lines = saved_columns(reviews.columns), reviews.open_table().rows
-    for _, group in groupby(lines, lambda line: line[1].get(names["row"]) if "row" in names else line[0]):
-        numbers, rows = zip(*group, strict=True)
-        if str(reviews.name).lower().endswith((".csv", ".tsv")):
-            rows = tuple({column: value and unguard_formula(value) for column, value in each.items()} for each in rows)
-        row = {column: value for column, value in rows[0].items() if column not in names.values()}
-        try:
-            flat = [{field: each.get(name) for field, name in names.items()} for each in rows]
-            predictions = [
-                _checked(each, reviews.text(row)) for each in (flat if "row" in names else flat[0]["predictions"])
-            ]
-        except (KeyError, TypeError, ValueError) as error:
-            raise ValueError(f"{reviews.name}, line {numbers[0]}: this is not a saved prediction ({error}).") from None
-        yield row, predictions
+    return ((row, predictions) for _, row, predictions in numbered_saved(reviews))

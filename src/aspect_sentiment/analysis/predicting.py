@@ -1,8 +1,10 @@
 """Running a model over a table of reviews."""
 
 import hashlib
+import math
 import os
 from collections.abc import Iterable, Iterator
+from contextlib import nullcontext
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 from itertools import islice
@@ -16,10 +18,11 @@ from rich.progress import Progress, track
 from ..configuration.configuration_base import TASK
 from ..pipelines.pipeline_aspect_sentiment import AspectSentimentPipeline
 from ..ready.resolve import load_model
+from ..tables.destinations import reserved
 from ..tables.reading import Row
 from ..tables.writing import XLSX_CELL_CHARACTERS, Types, write_rows
 from .journal import Journal
-from .layout import Analysed, flat_rows, nested_rows, result_fields
+from .layout import COLUMN, Analysed, Prediction, flat_rows, nested_rows, result_fields
 from .reviews import Reviews, Survey
 from .topic_finding import Proposal, propose_topics, sample_texts
 
@@ -49,16 +52,22 @@ class Analyser:
     def __call__(self, texts: Iterable[str]) -> Iterator[Any]:
         if not self.arguments.get("aspects") and not self.pipe.model.config.tagger:
             raise ValueError(f"{self.model} cannot find aspects by itself. Name them with --aspect.")
-        results: Iterator[Any] = self.pipe(iter(texts), **self.arguments)
-        return results
+        return map(self._numbers_only, self.pipe(iter(texts), **self.arguments))
+
+    def _numbers_only(self, predictions: list[Prediction]) -> list[Prediction]:
+        """Sound weights can still overflow, most easily in half precision."""
+        if any(math.isnan(prediction["score"] or 0) for prediction in predictions):
+            raise ValueError(f"{self.model} gave NaN for a score. Use --dtype float32, or another checkpoint.")
+        return predictions
 
     def identity(self) -> object:
         """Changes when the answers would: with the arguments, the config or the trained weights."""
         model = self.pipe.model
         return self.model, self.arguments, self.dtype, model.config.to_json_string(), model.classifier.weight.tolist()
 
-    def flatten(self, survey: Survey, analysed: Iterable[Analysed]) -> tuple[Types, Iterator[Row]]:
-        return flat_rows(survey.types, analysed, result_fields(self.arguments, self.pipe.model.config.labels))
+    def flatten(self, reviews: Reviews, survey: Survey, analysed: Iterable[Analysed]) -> tuple[Types, Iterator[Row]]:
+        fields: dict[str, type] = {COLUMN: str} if len(reviews.text_columns) > 1 else {}
+        return flat_rows(survey.types, analysed, fields | result_fields(self.arguments, self.pipe.model.config.labels))
 
 
 def with_progress(results: Iterable[Any], total: int, done: int = 0, show: bool = True) -> Iterable[Any]:
@@ -66,8 +75,17 @@ def with_progress(results: Iterable[Any], total: int, done: int = 0, show: bool 
     return track(results, "Analysing", total=total, completed=done, console=messages, transient=True, disable=hidden)
 
 
+def _predictions(reviews: Reviews, rows: Iterable[Row], analyser: Analyser) -> Iterator[list[Prediction]]:
+    """The predictions for each row. With several columns of texts, each names its own."""
+    results, columns = analyser(reviews.all_texts(rows)), reviews.text_columns
+    if len(columns) == 1:
+        return results
+    by_row = (zip(columns, group, strict=True) for group in zip(*[results] * len(columns), strict=True))
+    return ([{COLUMN: column} | each for column, found in row for each in found] for row in by_row)
+
+
 def analyse(reviews: Reviews, analyser: Analyser) -> Iterator[Analysed]:
-    return zip(reviews.rows(), analyser(map(reviews.text, reviews.rows())), strict=True)
+    return zip(reviews.rows(), _predictions(reviews, reviews.rows(), analyser), strict=True)
 
 
 def topics_in(texts: Iterable[str], analyser: Analyser) -> Proposal:
@@ -82,16 +100,26 @@ def process_count() -> int:
 
 
 def _texts_digest(reviews: Reviews) -> str:
-    digest = hashlib.sha256()
-    for row in reviews.rows():
-        digest.update(ascii(reviews.text(row)).encode())
+    digest = hashlib.sha256(ascii(reviews.text_columns).encode())
+    for text in reviews.all_texts():
+        digest.update(ascii(text).encode())
     return digest.hexdigest()
+
+
+def _write(reviews: Reviews, analyser: Analyser, survey: Survey, journal: Journal, output: Path) -> None:
+    analysed = zip(reviews.rows(), journal.merged(), strict=True)
+    if output.suffix.lower() == ".jsonl":
+        write_rows(output, survey.types, nested_rows(survey.types, analysed))
+    else:
+        write_rows(output, *analyser.flatten(reviews, survey, analysed), survey.schema)
+    journal.remove()
+    messages.print(f"Wrote the results for {survey.rows:,} rows to {output}")
 
 
 def predict_to_file(reviews: Reviews, analyser: Analyser, output: Path) -> None:
     """Analyse the rows that no earlier run has done, split over the processes of `accelerate launch`."""
-    survey, suffix = reviews.survey(), output.suffix.lower()
-    if suffix == ".xlsx" and survey.longest[0] > XLSX_CELL_CHARACTERS:
+    survey = reviews.survey()
+    if output.suffix.lower() == ".xlsx" and survey.longest[0] > XLSX_CELL_CHARACTERS:
         raise ValueError(
             f"{reviews.name}, line {survey.longest[1]}: a cell is over the {XLSX_CELL_CHARACTERS:,} characters that "
             "xlsx can hold. Write CSV, JSON Lines or Parquet."
@@ -103,21 +131,17 @@ def predict_to_file(reviews: Reviews, analyser: Analyser, output: Path) -> None:
         state = PartialState(cpu=analyser.device == "cpu" or not torch.cuda.is_available())
         rank, analyser.device = state.process_index, str(state.device)
 
-    journal = Journal(output, (_texts_digest(reviews), analyser.identity()), processes)
-    done = journal.recover(rank)
-    if done and rank == 0:
-        messages.print(f"Going on after row {min(done * processes, survey.rows):,} of an earlier run.")
-    results = analyser(map(reviews.text, islice(reviews.rows(), rank + done * processes, None, processes)))
-    journal.extend(rank, with_progress(results, len(range(rank, survey.rows, processes)), done, show=rank == 0))
-    if state is not None:
-        state.wait_for_everyone()
-        state.destroy_process_group()
-    if rank == 0:
-        analysed = zip(reviews.rows(), journal.merged(), strict=True)
-        if suffix == ".jsonl":
-            write_rows(output, survey.types, nested_rows(survey.types, analysed))
-        else:
-            types, rows = analyser.flatten(survey, analysed)
-            write_rows(output, types, rows, survey.schema)
-        journal.remove()
-        messages.print(f"Wrote the results for {survey.rows:,} rows to {output}")
+    with reserved(output) if rank == 0 else nullcontext():
+        if state is not None:
+            state.wait_for_everyone()  # no process touches a journal before the first has the lock
+        journal = Journal(output, (_texts_digest(reviews), analyser.identity()), processes)
+        done = journal.recover(rank)
+        if done and rank == 0:
+            messages.print(f"Going on after row {min(done * processes, survey.rows):,} of an earlier run.")
+        results = _predictions(reviews, islice(reviews.rows(), rank + done * processes, None, processes), analyser)
+        journal.extend(rank, with_progress(results, len(range(rank, survey.rows, processes)), done, show=rank == 0))
+        if state is not None:
+            state.wait_for_everyone()
+            state.destroy_process_group()
+        if rank == 0:
+            _write(reviews, analyser, survey, journal, output)

@@ -4,6 +4,7 @@ The launcher loads this folder without the package around it. So a command impor
 its full name, and `--help` is instant.
 """
 
+import io
 import os
 import sys
 
@@ -28,9 +29,18 @@ for command in (predict, topics, report, evaluate, export, push, demo):
 app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True}, add_help_option=False)(train)
 
 
+def _prepare_output() -> None:
+    """Redirected output is UTF-8 with its line ends as written, whatever the system's code page."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        if not sys.stdout.isatty():
+            sys.stdout.reconfigure(encoding="utf-8", newline="")
+        sys.stdout.reconfigure(errors="replace")
+
+
 def main() -> None:
     """Run the command. What a user can put right is reported in one line."""
     os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
+    _prepare_output()
     try:
         app(prog_name="aspect-sentiment")
     except (ImportError, OSError, ValueError) as error:

@@ -8,13 +8,15 @@ from typer import Option
 DEFAULT_MODEL = "small"
 
 Model = Annotated[str, Option("--model", "-m", help="small (fast), base (more accurate), a folder or a Hub id.")]
-Input = Annotated[Path | None, Option("--input", "-i", help="A .csv, .tsv, .xlsx, .jsonl, .parquet or .txt file.")]
-TextColumn = Annotated[str | None, Option(help="The column of texts, if its name is not like 'text' or 'review'.")]
+Input = Annotated[Path | None, Option("--input", "-i", help="A CSV, workbook, JSON, Parquet or text file.")]
+TextColumn = Annotated[
+    list[str] | None, Option(help="A column of texts not named like 'text' or 'review'. Repeatable.")
+]
 Aspects = Annotated[list[str] | None, Option("--aspect", "-a", help="Judge this term, and find none. Repeatable.")]
 Topic = Annotated[list[str] | None, Option("--topic", "-t", help="File each opinion under these names. Repeatable.")]
 TopicsFile = Annotated[Path | None, Option("--topics", help="Topics with examples, as the `topics` command writes.")]
 Threshold = Annotated[float | None, Option(help="From 0 to 1. Lower finds more, and more that is wrong.")]
 Encoding = Annotated[str | None, Option(help="The input's encoding, if it is not UTF-8.")]
-Delimiter = Annotated[str | None, Option(help="The separator of a CSV file: one character, or 'tab'.")]
+Delimiter = Annotated[str | None, Option(help="The separator of a CSV or text file: one character, or 'tab'.")]
 Sheet = Annotated[str | None, Option(help="The sheet of a workbook.")]
 Device = Annotated[str | None, Option(help="Such as cpu or cuda:1. By default a GPU if there is one.")]

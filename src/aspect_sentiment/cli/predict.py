@@ -76,7 +76,8 @@ def predict(
             reviews = Reviews.from_texts(texts or [])
         else:
             reviews = Reviews.from_file(source, text_column, encoding, delimiter, sheet)
-        arguments = {"aspects": aspects or None, "threshold": threshold, "all_scores": all_scores, "explain": explain}
+        terms = list(dict.fromkeys(aspects or ()))  # in a table, a result that repeats means a second review
+        arguments = {"aspects": terms or None, "threshold": threshold, "all_scores": all_scores, "explain": explain}
         analyser = Analyser(model, arguments | {"opinions": opinions, "topics": asked}, device, dtype)
         if output:
             predict_to_file(reviews, analyser, output)

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from rich.console import Console
 from rich.text import Text
 
-from ..analysis.layout import Prediction, nested_rows
+from ..analysis.layout import COLUMN, Prediction, nested_rows
 from ..analysis.predicting import Analyser, analyse
 from ..analysis.reviews import Reviews
 from ..tables.writing import json_line, write_delimited
@@ -51,8 +51,11 @@ def print_predictions(reviews: Reviews, analyser: Analyser, style: str) -> None:
     if style == "jsonl":
         sys.stdout.writelines(map(json_line, nested_rows(survey.types, analysed)))
     elif style == "csv":
-        write_delimited(sys.stdout, *analyser.flatten(survey, analysed))
+        write_delimited(sys.stdout, *analyser.flatten(reviews, survey, analysed))
     else:
         console = Console(soft_wrap=True)
         for row, predictions in analysed:
-            console.print(coloured(reviews.text(row), predictions))
+            for column, text in reviews.texts(row).items():
+                view = coloured(text, [each for each in predictions if each.get(COLUMN, column) == column])
+                heading = f"{printable(column)}: " if len(reviews.text_columns) > 1 else ""
+                console.print(Text.assemble((heading, "dim"), view))

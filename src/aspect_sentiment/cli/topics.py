@@ -31,7 +31,7 @@ def topics(
     if output:
         check_output(output, path, suffixes=(".yaml", ".yml"))
     reviews = Reviews.from_file(path, text_column, encoding, delimiter, sheet)
-    proposal = topics_in(map(reviews.text, reviews.rows()), Analyser(model, device=device))
+    proposal = topics_in(reviews.all_texts(), Analyser(model, device=device))
     if output is None:
         print(proposal.as_yaml(), end="")
         return

@@ -4,45 +4,35 @@ import csv
 import datetime
 import json
 import math
-import os
-import re
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from itertools import islice
 from pathlib import Path
 from typing import Any, TextIO
 
-from .reading import Row
+from .cells import Row
+from .destinations import check_output, whole_file
+from .escapes import encodable, guard_formula, holds_results, shorten_repeats, xlsx_text
+from .workbooks import results_sheet
 
-OUTPUT_SUFFIXES = (".jsonl", ".csv", ".tsv", ".xlsx", ".parquet")
+__all__ = [
+    "XLSX_CELL_CHARACTERS", "Types", "cell_text", "check_output", "json_line", "value_type", "whole_file",
+    "write_delimited", "write_rows",
+]  # fmt: skip
+
 XLSX_CELL_CHARACTERS = 32_767
 XLSX_ROWS = 1_048_576
-Types = Mapping[str, set[type]]  # the columns in order, each with the types of its values
-
-# What a spreadsheet would run as a formula. A plain signed number is not one.
-_FORMULA = re.compile(r"(?![+-]?[\d.,]*(?:[eE][+-]?\d+)?%?\Z)\s*[=+\-@]")
-_NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+Types = Mapping[str, set[type]]  # the columns in order, each with the `value_type`s of its values
 
 
-def check_output(path: Path, *inputs: Path | None, suffixes: Iterable[str] = OUTPUT_SUFFIXES) -> None:
-    """Refuse a destination before the work that would fill it."""
-    if path.suffix.lower() not in suffixes:
-        raise ValueError(f"Cannot write {path}: its name must end in one of {', '.join(suffixes)}.")
-    if path.is_dir():
-        raise ValueError(f"Cannot write {path}: it is a folder.")
-    if path.exists() and any(source is not None and source.exists() and path.samefile(source) for source in inputs):
-        raise ValueError(f"{path} is an input too. Write the results to another file.")
-    path.parent.mkdir(parents=True, exist_ok=True)
+class _WideInt(int):
+    """A whole number that a float would round."""
 
 
-@contextmanager
-def whole_file(path: Path) -> Iterator[Path]:
-    scratch = path.with_name(f"{path.name}.{os.getpid()}.writing")
-    try:
-        yield scratch
-        scratch.replace(path)
-    finally:
-        scratch.unlink(missing_ok=True)
+def value_type(value: Any) -> type:
+    """The type that can store a value exactly. A whole number of over 64 bits needs text."""
+    if type(value) is int and abs(value) > 2**53:
+        return _WideInt if abs(value) < 2**63 else str
+    return type(value)
 
 
 def _json_value(value: Any) -> Any:
@@ -67,46 +57,48 @@ def cell_text(value: Any) -> str:
     return "" if value is None else json_line(value).rstrip() if isinstance(value, list | dict) else str(value)
 
 
-def guard_formula(text: str) -> str:
-    """CSV has no types, so a leading apostrophe is the only way to stop a spreadsheet from running a cell."""
-    return f"'{text}" if _FORMULA.match(text) else text
-
-
-def unguard_formula(text: str) -> str:
-    return text[1:] if text.startswith("'") and _FORMULA.match(text, 1) else text
+def _stored(types: Types, rows: Iterable[Row], keeps: Callable[[str, Any], bool]) -> Iterator[Row]:
+    """The rows with text in place of the values that a format cannot keep, and with no long cell repeated."""
+    rows = (
+        {c: v if isinstance(v, str | None) or keeps(c, v) else cell_text(v) for c, v in row.items()} for row in rows
+    )
+    for row in shorten_repeats(rows) if holds_results(types) else rows:
+        yield {column: encodable(value) if isinstance(value, str) else value for column, value in row.items()}
 
 
 def write_delimited(file: TextIO, types: Types, rows: Iterable[Row], delimiter: str = ",") -> None:
     writer = csv.writer(file, delimiter=delimiter)
-    writer.writerow(map(guard_formula, types))
-    writer.writerows([guard_formula(cell_text(row.get(column))) for column in types] for row in rows)
+    writer.writerow(guard_formula(encodable(column)) for column in types)
+    for row in _stored(types, rows, lambda column, value: False):
+        writer.writerow([guard_formula(row.get(column) or "") for column in types])
 
 
 def _write_workbook(path: Path, types: Types, rows: Iterable[Row]) -> None:
     from openpyxl import Workbook
     from openpyxl.cell import WriteOnlyCell
 
-    def cell(value: Any) -> Any:
+    def keeps(column: str, value: Any) -> bool:
         is_number = isinstance(value, float) or (isinstance(value, int) and abs(value) < 10**15)  # Excel's precision
-        is_date = isinstance(value, datetime.date | datetime.time) and getattr(value, "tzinfo", None) is None
-        if value is None or is_number or is_date:
+        return is_number or (isinstance(value, datetime.date | datetime.time) and not getattr(value, "tzinfo", None))
+
+    def cell(value: Any) -> Any:
+        if not isinstance(value, str):
             return value
-        text = _NOT_IN_XML.sub(lambda match: f"_x{ord(match[0]):04X}_", cell_text(value))
-        if len(text) > XLSX_CELL_CHARACTERS:
+        if len(text := xlsx_text(value)) > XLSX_CELL_CHARACTERS:
             raise ValueError(f"An xlsx cell holds {XLSX_CELL_CHARACTERS:,} characters at most. Write another format.")
         result = WriteOnlyCell(sheet, text)
         result.data_type = "s"  # never a formula or an error code
         return result
 
     def new_sheet() -> Any:
-        page = book.create_sheet(f"Results {len(book.worksheets) + 1}".removesuffix(" 1"))
+        page = book.create_sheet(results_sheet(len(book.worksheets) + 1))
         page.freeze_panes = "A2"
         return page
 
     book = Workbook(write_only=True)
     sheet = new_sheet()
     sheet.append(list(map(cell, types)))
-    for index, row in enumerate(rows):
+    for index, row in enumerate(_stored(types, rows, keeps)):
         if index and index % (XLSX_ROWS - 1) == 0:
             sheet = new_sheet()
             sheet.append(list(map(cell, types)))
@@ -121,10 +113,11 @@ def _write_parquet(path: Path, types: Types, rows: Iterable[Row], known: Any) ->
 
     simple = {bool: "bool", int: "int64", float: "float64", datetime.datetime: "timestamp[us]"}
     typed = {column: simple[kind] for column, kinds in types.items() for kind in simple if kinds == {kind}}
+    typed |= {column: pyarrow.int64() for column, kinds in types.items() if kinds - {int} == {_WideInt}}
     typed |= {column: pyarrow.float64() for column, kinds in types.items() if kinds == {int, float}}
     typed |= {field.name: field.type for field in known or ()}
     schema = pyarrow.schema([(column, typed.get(column, pyarrow.string())) for column in types])
-    converted = ({c: v if c in typed or v is None else cell_text(v) for c, v in row.items()} for row in rows)
+    converted = _stored(types, rows, lambda column, value: column in typed)
     with parquet.ParquetWriter(path, schema) as writer:
         while batch := list(islice(converted, 4096)):
             writer.write_table(pyarrow.Table.from_pylist(batch, schema))
@@ -142,5 +135,5 @@ def write_rows(path: Path, types: Types, rows: Iterable[Row], schema: Any = None
             with scratch.open("w", encoding="utf-8", newline="") as file:
                 file.writelines(map(json_line, rows))
         else:  # without the byte-order mark, Excel would not read the file as UTF-8
-            with scratch.open("w", encoding="utf-8-sig", errors="replace", newline="") as file:
+            with scratch.open("w", encoding="utf-8-sig", newline="") as file:
                 write_delimited(file, types, rows, "\t" if suffix == ".tsv" else ",")

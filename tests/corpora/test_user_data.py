@@ -21,6 +21,12 @@ SAME_DATA = {
     "records.jsonl": json.dumps(EXPECTED[0]) + "\n\n",
     "terms.jsonl": json.dumps({"text": TEXT, "aspects": [{"aspect": r["aspect"], "label": r["label"]} for r in ROWS]}),
     "rows.jsonl": "\n".join(map(json.dumps, ROWS)),
+    "blank.csv": f'text,aspects,aspect,label\n"{TEXT}",,soup,positive\n"{TEXT}",,bill,negative\n',
+    "mixed.jsonl": json.dumps(record(TEXT, soup="positive")) + "\n" + json.dumps(ROWS[1]),
+    "mixed-row-first.jsonl": json.dumps(ROWS[1]) + "\n" + json.dumps(record(TEXT, soup="positive")),
+    "both.jsonl": json.dumps(record(TEXT, soup="positive") | ROWS[1]),
+    "empty-list.jsonl": "\n".join(json.dumps(row | {"aspects": []}) for row in ROWS),
+    "rated.jsonl": json.dumps(EXPECTED[0] | {"label": "3 stars", "from": "Ann"}),
     "train.xml.seg": f"{TEXT.replace('soup', '$T$')}\nsoup\n1\n\n{TEXT.replace('bill', '$T$')}\r\nbill\r\n-1",
     "train.apc.txt": f"{TEXT.replace('soup', '$T$')}\nsoup\nPositive\n{TEXT.replace('bill', '$T$')}\nbill\nNegative\n",
     "2014.xml": f"""<sentences><sentence><text>{TEXT}</text><aspectTerms>
@@ -66,6 +72,12 @@ def test_workbooks_parquet_and_tables_in_memory(tmp_path):
         Dataset.from_list(EXPECTED),
     ):
         assert read(source) == EXPECTED
+
+
+def test_a_layout_that_first_appears_late_in_a_file_is_read(tmp_path):
+    for rows in ([*reviews(), *ROWS], [*ROWS * 20, *reviews()]):
+        records = read_text(tmp_path, "a.jsonl", "\n".join(map(json.dumps, rows)))
+        assert sorted(records, key=str) == sorted(reviews() + EXPECTED, key=str)
 
 
 def test_repeated_terms():

@@ -9,8 +9,9 @@ from typing import Any, get_args
 
 from ..processing.terms import TermFinder
 from ..processing.words import Span
-from ..tables.reading import Row, Table
+from ..tables.reading import Row
 from .columns import field_values, find_fields, has_labels, listed_marks
+from .offsets import locate
 from .opinions import make_opinion, nearest_pair, opinion_record, with_topics
 from .records import (
     Coverage,
@@ -48,6 +49,7 @@ class _Text:
     exhaustive: bool = True
     coverage: Any = "all"
     topics: list[str] | None = None
+    has_record: bool = False
 
 
 def _mentions(text: str, fields: Row, kind: str, prefix: str = "") -> list[Span]:
@@ -55,7 +57,8 @@ def _mentions(text: str, fields: Row, kind: str, prefix: str = "") -> list[Span]
     term, start, end = (fields.get(name) for name in (kind, f"{prefix}start", f"{prefix}end"))
     term = None if term is None else str(term)
     if start is not None or end is not None:
-        return [span_of(make_aspect(text, start, end, None, term))]
+        span = whole_number(start, f"{prefix}start"), whole_number(end, f"{prefix}end")
+        return [span_of(make_aspect(text, *(span if term is None else locate(text, span, term)), None, term))]
     if term is None:
         return []
     mentions = TermFinder(text).mentions(term)
@@ -114,9 +117,13 @@ def _record(entry: _Text) -> Record:
 
 
 def _read_record(entry: _Text, fields: Row, line: int) -> None:
-    entry.aspects = [_read_mark(entry.text, mark, line) for mark in listed_marks(fields.get("aspects", []), "aspects")]
+    def listed(name: str) -> list[_Mark]:
+        return [_read_mark(entry.text, mark, line) for mark in listed_marks(fields.get(name, []), name)]
+
+    entry.has_record = True
+    entry.aspects += listed("aspects")
     if "opinions" in fields:
-        entry.opinions = [_read_mark(entry.text, mark, line) for mark in listed_marks(fields["opinions"], "opinions")]
+        entry.opinions = (entry.opinions or []) + listed("opinions")
         entry.coverage = fields.get("opinion_coverage", "all")
         if entry.coverage not in get_args(Coverage):
             raise ValueError(f"`opinion_coverage` must be one of {', '.join(get_args(Coverage))}")
@@ -135,18 +142,34 @@ def _has_opinion_words(rows: Sequence[tuple[int, Row]], source: object) -> bool:
     return False
 
 
-def read_rows(table: Table, problems: Problems) -> list[Record]:
-    if not has_labels(table.columns):
+def _is_record(fields: Row) -> bool:
+    """Whether a row lists its marks. Beside a `label`, a cell of plain words under `opinions` is something else."""
+    opinions = fields.get("opinions")
+    is_remark = isinstance(opinions, str) and "label" in fields and not opinions.lstrip().startswith("[")
+    return "aspects" in fields or (opinions is not None and not is_remark)
+
+
+def _is_mark(fields: Row, has_mark_columns: bool) -> bool:
+    """Whether a row's own cells are a mark. Beside a list of marks, a lone label is that of the whole text."""
+    if _is_record(fields) or not has_mark_columns:
+        return "aspect" in fields or has_labels(["text", *fields.keys() & MARK_FIELDS])
+    return bool(fields.keys() & MARK_FIELDS)
+
+
+def read_rows(numbered: Sequence[tuple[int, Row]], problems: Problems) -> list[Record]:
+    """Each row is read by what it holds, so records and single marks can share a file, and a text."""
+    columns = list(dict.fromkeys(key for _, row in numbered for key in row))
+    if not has_labels(columns):
         raise ValueError(
             f"{problems.source} needs the columns text, aspect and label, or text and aspects, "
-            f"but has {', '.join(map(repr, table.columns)) or 'none'}."
+            f"but has {', '.join(map(repr, columns)) or 'none'}."
         )
-    columns = {name: name for name in ("exhaustive", "opinions", "opinion_coverage", "topics")}
-    columns |= (found := find_fields(table.columns, problems.source))
-    rows = [(line, field_values(row, columns)) for line, row in table.rows]
-    nested = "aspects" in found or ("opinions" in found and "label" not in found)
-    has_words = not nested and _has_opinion_words(rows, problems.source)
-    has_pairs = has_words or (not nested and any("topic" in fields for _, fields in rows))
+    found = find_fields(columns, problems.source)
+    has_mark_columns = has_labels(["text", *found.keys() & MARK_FIELDS])
+    rows = [(line, field_values(row, found)) for line, row in numbered]
+    has_words = has_mark_columns and _has_opinion_words(rows, problems.source)
+    has_topics = any("topic" in fields and _is_mark(fields, has_mark_columns) for _, fields in rows)
+    coverage: Coverage | None = "all" if has_words else "none" if has_topics else None
     texts: dict[int | str, _Text] = {}
     for line, fields in rows:
         with problems.at(line):
@@ -154,19 +177,22 @@ def read_rows(table: Table, problems: Problems) -> list[Record]:
                 fields.pop("opinion", None)
             if not fields.keys() - {"exhaustive"}:
                 continue
-            value = fields.get("text", "" if nested else None)
+            is_record, is_mark = _is_record(fields), _is_mark(fields, has_mark_columns)
+            value = fields.get("text", None if is_mark else "")
             text = check_text(str(value) if isinstance(value, int | float) else value)
-            # A record stands alone, and the other rows join by their text.
-            entry = texts.setdefault(line if nested else text, _Text(text, opinions=[] if has_pairs else None))
+            # Rows join by their text, but a second record of one text stands alone.
+            key = line if is_record and not is_mark and text in texts and texts[text].has_record else text
+            entry = texts.setdefault(key, _Text(text))
             entry.exhaustive &= str(fields.get("exhaustive")).strip().lower() not in ("false", "0", "0.0", "no")
-            if nested:
+            if is_record:
                 _read_record(entry, fields, line)
-                continue
-            entry.coverage = "all" if has_words else "none"
-            if fields.keys() & MARK_FIELDS:
+            if coverage and entry.opinions is None and (is_mark or not is_record):
+                entry.opinions, entry.coverage = [], coverage
+            if is_mark:
                 if "label" not in fields:
                     raise ValueError("the aspect has no label")
-                (entry.aspects if entry.opinions is None else entry.opinions).append(_read_mark(text, fields, line))
+                marks = entry.opinions if coverage and entry.opinions is not None else entry.aspects
+                marks.append(_read_mark(text, fields, line))
     guessed = 0
     for entry in texts.values():
         placed = [_place(entry.text, marks or (), problems) for marks in (entry.aspects, entry.opinions)]

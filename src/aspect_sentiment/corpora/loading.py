@@ -11,6 +11,7 @@ from datasets import Dataset, DatasetDict, Features, List, Value
 
 from .catalog import CORPORA, corpus_names
 from .download import corpus_file
+from .offsets import warn_of_cut_words
 from .records import Record, labelled, opinions_of, text_key
 from .user_data import read_file, read_in_memory
 
@@ -56,6 +57,7 @@ def read_records(source: Any) -> list[Record]:
     records = read_file(Path(source)) if is_file else read_in_memory(source)
     if not records:
         raise ValueError(f"{source if is_file else 'The data'} holds no texts.")
+    warn_of_cut_words(records, source if is_file else "The data")
     return records
 
 

@@ -10,7 +10,7 @@ from typing import Any, Literal, NotRequired, TypedDict, cast
 import regex
 
 from ..processing.text_requests import MAX_ASPECTS, MAX_CHARACTERS, is_missing
-from ..processing.words import Pair, Span
+from ..processing.words import Pair, Span, plain
 
 SHOWN_PROBLEMS = 20
 
@@ -66,6 +66,16 @@ class Problems:
         except ValueError as error:
             self.messages.append(f"{self.source}, {self.unit} {line}: {error}")
 
+    @staticmethod
+    @contextmanager
+    def well_formed(what: str) -> Iterator[None]:
+        """Turn a failure to take another tool's nested values apart into a problem of the row."""
+        try:
+            yield
+        except (AttributeError, KeyError, SyntaxError, TypeError) as error:
+            cause = f"it has no {error}" if isinstance(error, KeyError) else error
+            raise ValueError(f"this is not {what} ({cause})") from None
+
     def raise_any(self) -> None:
         if self.messages:
             more = len(self.messages) - SHOWN_PROBLEMS
@@ -107,7 +117,7 @@ def make_aspect(text: str, start: Any, end: Any, label: Any, term: str | None = 
     start, end = whole_number(start, "start"), whole_number(end, "end")
     if not 0 <= start < end <= len(text) or text[start:end].isspace():
         raise ValueError(f"offsets {start} to {end} mark no words of the text, which has {len(text)} characters")
-    if term is not None and text[start:end].lower().split() != term.lower().split():
+    if term is not None and plain(text[start:end]).lower().split() != plain(term).lower().split():
         raise ValueError(f"offsets {start} to {end} mark {text[start:end]!r:.60}, not {term!r:.60}")
     return {"start": start, "end": end, "label": clean_label(label)}
 

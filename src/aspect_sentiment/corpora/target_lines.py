@@ -1,5 +1,6 @@
 """The three-line format of the Twitter corpus and PyABSA: a text with `$T$`, the aspect, the label."""
 
+from collections.abc import Iterable
 from pathlib import Path
 
 from ..tables.text_files import text_lines
@@ -10,10 +11,17 @@ SIGNED_LABELS = {"-1": "negative", "0": "neutral", "1": "positive"}
 UNLABELLED = {"-100", "-999"}  # PyABSA's marks for an aspect without a label
 
 
+def label_names(labels: Iterable[str]) -> dict[str, str | None]:
+    """What each label of one file stands for. A file of -1, 0 and 1 gets the named labels."""
+    found = set(labels) - UNLABELLED
+    names = SIGNED_LABELS if found <= SIGNED_LABELS.keys() else {label: label for label in found}
+    return {**names, **dict.fromkeys(UNLABELLED)}
+
+
 def read_target_lines(path: Path, exhaustive: bool = True) -> list[Record]:
-    """Every `$T$` becomes the aspect, and the first is the mention. A file of -1, 0 and 1 gets the named labels."""
+    """Every `$T$` becomes the aspect, and the first is the mention."""
     lines = [(number, line.strip()) for number, line in enumerate(text_lines(path), 1) if line.strip()]
-    signed = {line for _, line in lines[2::3]} <= SIGNED_LABELS.keys() | UNLABELLED
+    names = label_names(line for _, line in lines[2::3])
     rows, problems = [], Problems(path)
     for index in range(0, len(lines), 3):
         number, template = lines[index]
@@ -25,7 +33,6 @@ def read_target_lines(path: Path, exhaustive: bool = True) -> list[Record]:
         with problems.at(number):
             term, label = rest
             text, start = check_text(template.replace(PLACEHOLDER, term)), template.index(PLACEHOLDER)
-            name = None if label in UNLABELLED else SIGNED_LABELS[label] if signed else label
-            rows.append((text, make_aspect(text, start, start + len(term), name)))
+            rows.append((text, make_aspect(text, start, start + len(term), names[label])))
     problems.raise_any()
     return join_by_text(rows, exhaustive)

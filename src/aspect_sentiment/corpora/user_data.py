@@ -1,30 +1,74 @@
-"""A user's labelled data: files by their suffix, and tables in memory."""
+"""A user's labelled data: files by their suffix or their marks, and tables in memory."""
 
-from collections.abc import Mapping
+import json
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-from ..tables.reading import SUFFIXES, read_table, table_of_rows
+from ..tables.reading import JSON_LINES, SUFFIXES, Row, read_table
+from ..tables.text_files import DEFAULT_ENCODING, text_lines
 from .columns import has_labels
+from .doccano import doccano_rows, is_doccano
+from .label_studio import is_label_studio, label_studio_rows
 from .labelled_rows import read_rows
+from .predictions import result_rows
+from .pyabsa import BEGIN, TAGGED_WORD, read_atepc, read_bracketed
 from .records import Problems, Record
 from .semeval import read_semeval
 from .target_lines import PLACEHOLDER, read_target_lines
+from .tuple_lines import TUPLE_LINE, tuple_rows
+
+
+def _read_any_rows(numbered: Iterable[tuple[int, Row]], problems: Problems) -> list[Record]:
+    """Rows of a labelling tool, of `predict`, or in this package's own columns. Every row's keys count."""
+    rows = list(numbered)
+    if is_label_studio(rows):
+        problems.unit = "task"
+        rows = label_studio_rows(rows, problems)
+    elif is_doccano(rows):
+        rows = doccano_rows(rows, problems)
+    else:
+        rows = list(result_rows(rows, problems.source))
+    if not rows:
+        problems.raise_any()
+        return []
+    return read_rows(rows, problems)
+
+
+def _json_document(path: Path) -> list[Record]:
+    try:
+        items = json.loads("".join(text_lines(path)))
+    except json.JSONDecodeError as error:
+        raise ValueError(f"{path}, line {error.lineno}: not valid JSON ({error.msg}).") from None
+    if not all(isinstance(item, dict) for item in items):
+        raise ValueError(f"{path} must be a list of JSON objects.")
+    return _read_any_rows(enumerate(items, 1), Problems(path, "item"))
 
 
 def read_file(path: Path) -> list[Record]:
-    suffixes = [suffix.lower() for suffix in path.suffixes]
-    if suffixes and suffixes[-1] in SUFFIXES and suffixes[-1] != ".txt":
-        return read_rows(read_table(path, has_labels), Problems(path, "row" if suffixes[-1] == ".parquet" else "line"))
-    with path.open("rb") as file:
-        has_placeholder = PLACEHOLDER.encode() in file.read(100_000)  # PyABSA's files have many names, `.xml.seg` too
-    if has_placeholder:
+    suffixes = [suffix.lower() for suffix in path.suffixes] or [""]
+    with path.open(encoding=DEFAULT_ENCODING, errors="replace") as file:  # only to look for a format's marks
+        head = file.read(100_000)  # the line formats have many names, `.xml.seg` too
+    first_line, problems = head.lstrip().partition("\n")[0].strip(), Problems(path)
+    is_table = suffixes[-1] != ".txt" and path.name.lower().endswith(tuple(SUFFIXES))
+    if suffixes[-1] in JSON_LINES and first_line.startswith("["):
+        return _json_document(path)
+    if (not is_table or suffixes[-1] == ".tsv") and TUPLE_LINE.fullmatch(first_line):
+        return _read_any_rows(tuple_rows(path, problems), problems)
+    if is_table:
+        rows = read_table(path, has_labels).rows
+        return _read_any_rows(rows, Problems(path, "row") if suffixes[-1] == ".parquet" else problems)
+    if BEGIN in head:
+        return read_bracketed(path)
+    if suffixes[-1] == ".atepc" or (TAGGED_WORD.fullmatch(first_line) and "B-ASP" in head):
+        return read_atepc(path)
+    if PLACEHOLDER in head:
         return read_target_lines(path)
     if ".xml" in suffixes:
         return read_semeval(path)
     raise ValueError(
-        f"{path} is in no known format. Use a table (.csv, .tsv, .xlsx, .parquet), JSON Lines (.jsonl), "
-        f"SemEval's .xml, or UTF-8 lines with {PLACEHOLDER}."
+        f"{path} is in no known format. Use a table (.csv, .tsv, .xlsx, .parquet), JSON Lines (.jsonl), an export of "
+        f"Label Studio or doccano, SemEval's .xml, or the UTF-8 lines of PyABSA, ASTE or ACOS."
     )
 
 
@@ -37,4 +81,4 @@ def read_in_memory(data: Any) -> list[Record]:
         if hasattr(feature, "int2str"):
             rows = [row | {column: None if row[column] in (None, -1) else feature.int2str(row[column])} for row in rows]
     named = ({str(key): value for key, value in row.items()} for row in rows)
-    return read_rows(table_of_rows(enumerate(named)), Problems("The data", "row")) if rows else []
+    return _read_any_rows(enumerate(named), Problems("The data", "row"))

@@ -11,13 +11,12 @@ from transformers import AutoConfig, set_seed
 
 from ..configuration.configuration_base import DEFAULT_LABELS, AspectSentimentConfig
 from ..configuration.configuration_rilgnet import RilgnetConfig
-from ..corpora.records import Record, labels_in, opinions_of
-from ..evaluation.outcomes import label_keys
-from ..modeling.heads import SentimentClassifier
+from ..corpora.records import Record, opinions_of
 from ..modeling.modeling_aclt import AcltForAspectSentiment
 from ..modeling.modeling_rilgnet import RilgnetForAspectSentiment
 from ..ready.resolve import load_model
 from .generator_stage import Labelled, fine_tune_generator, is_fine_tuned
+from .label_sets import adopt_labels, check_spelling, labels_of
 from .options import DEFAULT_ENCODER, Options
 
 logger = logging.getLogger(__name__)
@@ -29,12 +28,7 @@ FREE_SETTINGS = {
     "topic_threshold",
 }  # fmt: skip
 ADDABLE_HEADS = {"opinions": "opinion words", "topics": "opinions with topics"}  # and what the data needs for each
-
-
-def labels_of(records: Sequence[Record]) -> list[str]:
-    """The data's labels: in the usual order if they are the usual ones, else sorted."""
-    found = set(labels_in(records))
-    return [label for label in DEFAULT_LABELS if label in found] if found <= set(DEFAULT_LABELS) else sorted(found)
+HEADS = {"tagger", *ADDABLE_HEADS}
 
 
 def _chosen_settings(options: Options) -> dict[str, Any]:
@@ -53,12 +47,13 @@ def _check_new_heads(wanted: dict[str, Any], records: Sequence[Record]) -> None:
             raise ValueError(f"--{head} needs training texts that mark {ADDABLE_HEADS[head]}.")
 
 
-def _go_on_from(name: str, options: Options, labels: list[str], train: list[Record]) -> Any:
-    """A trained model. If the data has labels that it lacks, its last layer starts afresh."""
+def _go_on_from(name: str, options: Options, labels: list[str], train: list[Record]) -> tuple[Any, bool]:
+    """A trained model, and whether it keeps its labels. A head that is turned off stays, and is not taught."""
     if options.model.encoder:
         raise ValueError("Give --encoder for a new model or --model to go on from a trained one, but not both.")
     model = load_model(name)
     config, settings = model.config, _chosen_settings(options)
+    settings = {key: value for key, value in settings.items() if key not in HEADS or value}
     asked = settings | {"model_type": options.model.architecture or config.model_type}
     changed = [key for key, value in asked.items() if getattr(config, key, None) != value]
     added = {head: True for head in ADDABLE_HEADS if head in changed and asked[head]}
@@ -66,12 +61,7 @@ def _go_on_from(name: str, options: Options, labels: list[str], train: list[Reco
     if fixed := [key for key in changed if key not in FREE_SETTINGS | added.keys()]:
         raise ValueError(f"{name} is already built, so `{fixed[0]}` cannot change.")
     config.update({"class_weights": None} | settings)
-    if not set(labels) <= set(label_keys(config)):
-        logger.warning("The data's labels (%s) are new to %s: its last layer starts afresh.", ", ".join(labels), name)
-        config.update({"id2label": dict(enumerate(labels)), "label2id": {label: i for i, label in enumerate(labels)}})
-        model.classifier = SentimentClassifier(model.width, len(labels))
-        if hasattr(model, "pair_classifier"):
-            model.pair_classifier = SentimentClassifier(model.width, len(labels))
+    keeps_labels = adopt_labels(model, labels, name)
     config.check()
     old = set(model.children())
     model.add_heads()
@@ -80,7 +70,7 @@ def _go_on_from(name: str, options: Options, labels: list[str], train: list[Reco
     for head, possible in _teachable(train).items():
         if possible and not getattr(config, head):
             logger.warning("The data has %s, but %s has no head for them. To add it, pass --%s true.", head, name, head)
-    return model
+    return model, keeps_labels
 
 
 def _generator(options: Options, config: RilgnetConfig, data: Labelled, resume: bool) -> str:
@@ -106,6 +96,7 @@ def _new_model(options: Options, labels: list[str], train: list[Record], validat
     encoder_config = AutoConfig.from_pretrained(encoder)
     if isinstance(encoder_config, AspectSentimentConfig):
         raise ValueError(f"{encoder} is a trained model, not a bare encoder. Pass it as --model.")
+    check_spelling(labels, [label for label in labels if label in DEFAULT_LABELS])
     can_tag = settings.get("encoding") != "pair" and any(record["exhaustive"] and record["aspects"] for record in train)
     if settings.setdefault("tagger", can_tag) and not can_tag:
         raise ValueError("--tagger needs the shared encoding, and training texts in which every aspect is marked.")
@@ -121,16 +112,16 @@ def _new_model(options: Options, labels: list[str], train: list[Record], validat
     return model_class.from_encoder(encoder, **settings)
 
 
-def build_model(options: Options, train: list[Record], validation: list[Record], resume: bool) -> Any:
-    """The model to train. For a guided RILGNet, this runs the generator's stage first."""
+def build_model(options: Options, train: list[Record], validation: list[Record], resume: bool) -> tuple[Any, bool]:
+    """The model to train, and whether it can judge already. For a guided RILGNet, the generator's stage runs first."""
     labels = labels_of(train + validation)
     set_seed(options.training.seed)
     if options.model.model:
-        model = _go_on_from(options.model.model, options, labels, train)
+        model, can_judge = _go_on_from(options.model.model, options, labels, train)
     else:
-        model = _new_model(options, labels, train, validation, resume)
+        model, can_judge = _new_model(options, labels, train, validation, resume), False
     if (rate := options.model.encoder_dropout) is not None:
         for module in model.encoder.modules():
             if isinstance(module, torch.nn.Dropout):
                 module.p = rate
-    return model
+    return model, can_judge

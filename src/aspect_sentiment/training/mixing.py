@@ -11,6 +11,7 @@ from ..corpora.loading import load_splits
 from ..corpora.records import Record, labelled, make_record, opinions_of, pair_of, text_key
 from ..tables.text_files import text_lines
 from .options import DataOptions
+from .partial_labels import for_classifying
 
 logger = logging.getLogger(__name__)
 
@@ -53,10 +54,16 @@ def _keys(record: Record) -> set[str]:
     return {text_key(record["text"]), text_key(record.get("original") or record["text"])}
 
 
-def _for_classifying(record: Record) -> Record:
-    """A record that teaches labels, links and topics, and does not say what is not an aspect or an opinion."""
-    has_words = record.get("opinion_coverage") in ("all", "named")
-    return record | {"exhaustive": False, "opinion_coverage": "some"} if has_words else record | {"exhaustive": False}
+def _warn_of_overlap(name: str, splits: dict[str, list[Record]]) -> None:
+    """A lone source is trained on as it is, so its scores on texts that it holds would flatter the model."""
+    trained = {text_key(record["text"]) for record in splits["train"]}
+    for split in ("validation", "test"):
+        keys = [text_key(record["text"]) for record in splits.get(split, ())]
+        if shared := sum(key in trained for key in keys):
+            logger.warning(
+                "%d of the %d %s texts are also among the training texts of %s, so the %s scores will be too high.",
+                shared, len(keys), split, name, split,
+            )  # fmt: skip
 
 
 def load_run_data(options: DataOptions, seed: int) -> RunData:
@@ -74,9 +81,11 @@ def load_run_data(options: DataOptions, seed: int) -> RunData:
     for index, (name, origin, passes) in enumerate(entries):
         own = (options.validation_file, options.test_file) if index == len(entries) - 1 else (None, None)
         splits = load_splits(origin, *own, data_dir=options.data_dir, validation_size=options.validation_size)
+        if len(entries) == 1 and any(own):
+            _warn_of_overlap(name, splits)
         if name in (options.classify_only or ()):
             for split in splits.keys() - {"test"}:
-                splits[split] = [_for_classifying(record) for record in splits[split] if labelled(record)]
+                splits[split] = [for_classifying(record) for record in splits[split] if labelled(record)]
         validation = splits.get("validation", [])
         validation = _sample(validation, options.max_validation_texts or len(validation), name)
         data.sources.append(Source(name, splits["train"], passes))

@@ -72,6 +72,7 @@ class Options:
     config: Any  # `ConfigOptions`
     data: DataOptions
     training: AspectSentimentTrainingArguments
+    given: frozenset[str] = frozenset()  # the options that a flag or the recipe named
 
 
 class _Parser(HfArgumentParser):
@@ -115,4 +116,6 @@ def parse_options(argv: Sequence[str]) -> Options:
     )
     if unknown:
         raise ValueError(f"Unknown option: {' '.join(unknown)}. See --help.")
-    return Options(*parsed)
+    named = (flag[2:].partition("=")[0].replace("-", "_") for flag in flags if flag.startswith("--"))
+    model, config, data, training = parsed
+    return Options(model, config, data, training, frozenset(name.removeprefix("no_") for name in named))

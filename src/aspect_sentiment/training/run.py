@@ -18,15 +18,17 @@ from ..evaluation.outcomes import check_labels, label_keys
 from ..hub.upload import require_token
 from ..ready.adapter import ADAPTER_WEIGHTS
 from ..ready.resolve import load_model
-from .building import build_model, labels_of
+from . import few_labels
+from .building import build_model
 from .checkpoints import checkpoint_to_resume, remove_checkpoints
+from .comparison import HEADLINES, comparison_lines, starting_scores
 from .distillation import Teacher
+from .label_sets import labels_of
 from .mixing import RunData, load_run_data, one_epoch
 from .options import Options, parse_options
+from .partial_labels import for_heads, warn_of_unmarked
 from .provenance import note_data, note_result
 from .trainer import AspectSentimentTrainer
-
-HEADLINES = ("accuracy", "macro_f1", "end_to_end_f1", "triplet_f1", "loose_f1", "topic_f1")
 
 
 def _resume_point(args: Any) -> bool | str:
@@ -88,18 +90,26 @@ def run(options: Options) -> dict[str, float]:
         require_token(args.hub_token)
     _use_cores(args, options.model.cpu_threads)
     data = load_run_data(options.data, args.seed)
+    few_labels.apply_defaults(options, sum(len(source.records) for source in data.sources))
+    if options.model.model:
+        data.validation = [for_heads(record, options.config) for record in data.validation]
+        for source in data.sources:
+            source.records = [for_heads(record, options.config) for record in source.records]
     if not data.validation and args.eval_strategy != "no":
         raise ValueError("There is no validation data. Raise --validation_size, or pass --eval_strategy no.")
     gold = [record for source in data.sources for record in source.records]
     counts = Counter(labels_in(gold))
-    if args.should_log:  # a misspelt label shows here as a class of its own
+    if args.should_log:
         print("Training labels:", ", ".join(f"{label} {count:,}" for label, count in counts.most_common(20)))
     tested = [label for test in data.tests.values() for label in labels_in(test)]
     if not options.model.model:
         check_labels(tested, labels_of(gold + data.validation))
     resume = _resume_point(args)
-    model = build_model(options, gold, data.validation, bool(resume))
+    model, can_judge = build_model(options, gold, data.validation, bool(resume))
     check_labels(tested, label_keys(model.config))
+    is_fine_tuning = can_judge and bool(options.data.train_file)
+    if is_fine_tuning and args.should_log:
+        warn_of_unmarked(model, data.sources[-1].records, data.sources[-1].name)
     for source in data.sources:
         note_data(model.config, source.name)
     if options.model.teacher:
@@ -107,14 +117,20 @@ def run(options: Options) -> dict[str, float]:
 
     records = one_epoch(data.sources + data.unlabelled, options.data.join_share, args.seed)
     trainer = AspectSentimentTrainer(model, args, train_dataset=records, eval_dataset=data.validation or None)
-    metrics: dict[str, float] = trainer.train(resume).metrics
+    prefixes = {name: "test" if len(data.tests) == 1 else f"test_{name}" for name in data.tests}
+    compared = {prefixes[name]: (name, test) for name, test in data.tests.items()}
+    if data.validation:
+        compared = {"eval": ("the validation texts", data.validation)} | compared
+    if not is_fine_tuning:
+        compared = {}
+    before = starting_scores(trainer, {prefix: records for prefix, (_, records) in compared.items()})
+    metrics: dict[str, float] = before | trainer.train(resume).metrics
     if writer := getattr(model, "writer", None):
         metrics["prompt_cache_hit_rate"] = writer.counts["hits"] / max(writer.counts.total(), 1)
     for name, test in data.tests.items():
         scores = {key.removeprefix("test_"): value for key, value in (trainer.predict(test).metrics or {}).items()}
         note_result(model.config, name, "test", scores)
-        prefix = "test" if len(data.tests) == 1 else f"test_{name}"
-        metrics |= {f"{prefix}_{key}": value for key, value in scores.items()}
+        metrics |= {f"{prefixes[name]}_{key}": value for key, value in scores.items()}
 
     metrics["total_runtime"] = round(time.perf_counter() - started, 1)
     trainer.save_pretrained(args.output_dir)
@@ -126,7 +142,8 @@ def run(options: Options) -> dict[str, float]:
         if not options.model.keep_checkpoints:
             remove_checkpoints(args.output_dir)
         headline = {key: value for key, value in metrics.items() if key.endswith(HEADLINES)}
-        print(*(f"{key}: {100 * value:.2f}" for key, value in headline.items()), sep="\n")
+        lines = [line for prefix, (title, _) in compared.items() for line in comparison_lines(metrics, prefix, title)]
+        print(*(lines or (f"{key}: {100 * value:.2f}" for key, value in headline.items())), sep="\n")
         print(f"Saved to {args.output_dir}")
     if args.push_to_hub:
         trainer.push_to_hub()

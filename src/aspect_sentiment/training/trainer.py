@@ -13,7 +13,7 @@ from transformers import EarlyStoppingCallback
 from transformers.trainer_utils import PredictionOutput
 
 from ..corpora.records import Record, labelled, labels_in
-from ..evaluation.calibration import fit_temperature, rescale
+from ..evaluation.calibration import rescale
 from ..evaluation.outcomes import Outcome, check_labels, gold_and_given, label_keys, predict_records
 from ..evaluation.scoring import score_outcomes
 from ..hub.upload import require_token
@@ -26,8 +26,7 @@ from .collating import Collator
 from .features import Example, make_examples
 from .ordering import OrderedTrainer
 from .provenance import note_result, note_training
-
-MIN_CALIBRATION_ASPECTS = 100  # fewer would fit noise
+from .temperature import refit_temperature
 
 
 class AspectSentimentTrainer(OrderedTrainer):
@@ -132,7 +131,7 @@ class AspectSentimentTrainer(OrderedTrainer):
         if self.args.lora_rank and not has_lora(self.model):  # an earlier call has merged its adapters
             add_lora(self.model, self.args.lora_rank)
             self.optimizer = self.lr_scheduler = None
-        self.model.config.temperature = 1.0
+        temperature, self.model.config.temperature = self.model.config.temperature, 1.0
         output = super().train(resume_from_checkpoint, *args, **kwargs)
         if has_lora(self.model):
             self.adapter = self._trained_weights()
@@ -140,11 +139,12 @@ class AspectSentimentTrainer(OrderedTrainer):
         note_training(self.model, self.args, self.state)
         if self.eval_dataset is not None and not isinstance(self.eval_dataset, dict):
             outcomes, labels = self._outcomes(self.eval_dataset), label_keys(self.model.config)
-            if self.args.calibrate and sum(len(outcome.given) for outcome in outcomes) >= MIN_CALIBRATION_ASPECTS:
-                self.model.config.temperature = fit_temperature(outcomes, labels)
-            scores = score_outcomes(rescale(outcomes, self.model.config.temperature), labels)
+            if self.args.calibrate:
+                temperature = refit_temperature(outcomes, labels, temperature)
+            scores = score_outcomes(rescale(outcomes, temperature), labels)
             note_result(self.model.config, "held-out texts", "validation", scores)
             output.metrics.update({f"eval_{name}": value for name, value in scores.items()})
+        self.model.config.temperature = temperature
         return output
 
     def _outcomes(self, dataset: Iterable[Record]) -> list[Outcome]:

@@ -25,7 +25,7 @@ def _source(module: str) -> str:
 
 
 def export_code(folder: Path) -> None:
-    """Write the entry module, all that it imports, and `handler.py`."""
+    """Write the entry module and all that it imports."""
     sources: dict[str, str] = {}
     pending = [f"{__name__.partition('.')[0]}.{ENTRY_MODULE}"]
     while pending:
@@ -36,6 +36,9 @@ def export_code(folder: Path) -> None:
             pending += [util.resolve_name(m[2] + m[3], package) for m in _RELATIVE_IMPORT.finditer(sources[name])]
     # Only Python files reach the module cache, so the card's template travels as one.
     sources["card_template"] = f'"""The template of the model card."""\n\nTEMPLATE = {TEMPLATE!r}\n'
-    sources["handler"] = _source(EndpointHandler.__module__)
     for name, source in sources.items():
         (folder / f"{name}.py").write_text(_RELATIVE_IMPORT.sub(r"\1.\3\4", source), encoding="utf-8")
+
+
+def export_handler(folder: Path) -> None:
+    (folder / "handler.py").write_text(_source(EndpointHandler.__module__), encoding="utf-8")

@@ -3,8 +3,10 @@
 from pathlib import Path
 from typing import Any
 
-from huggingface_hub import HfApi, ModelCard, get_token
+from huggingface_hub import CommitOperationAdd, CommitOperationDelete, HfApi, ModelCard, get_token
 from huggingface_hub.errors import HfHubHTTPError
+
+from .folder import files_in, stale_files
 
 
 def require_token(token: str | bool | None) -> None:
@@ -38,9 +40,12 @@ def upload_checkpoint(
         card.save(folder / "README.md")
         if revision is not None and revision != "main" and not revision.startswith("refs/pr/"):
             api.create_branch(repo_id, branch=revision, exist_ok=True)
-        return api.upload_folder(
-            repo_id=repo_id,
-            folder_path=folder,
+        files = files_in(folder)
+        stale = stale_files(api.list_repo_files(repo_id, revision=revision), files)
+        # Not `upload_folder`, which may make several commits, and opens pull requests only against the main branch.
+        return api.create_commit(
+            repo_id,
+            [*map(CommitOperationDelete, stale), *(CommitOperationAdd(name, folder / name) for name in files)],
             revision=revision,
             commit_message=commit_message or "Upload model",
             commit_description=commit_description,

@@ -1,7 +1,8 @@
 """The `aspect-sentiment` pipeline."""
 
-import operator
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import groupby
+from operator import itemgetter
 from typing import Any
 
 from torch.utils.data import Dataset
@@ -11,10 +12,13 @@ from ..processing.processor import AspectSentimentProcessor
 from ..processing.text_requests import Request, as_aspect_list, parse_request
 from ..processing.topic_requests import Topics, parse_topics
 from .batching import pools
+from .calls import Call, Run
 from .explanations import explain_request
 from .inference import by_opinion, judge
 from .results import Judged, Result, ResultBuilder
 from .topic_matching import TopicMatcher
+
+REMEMBERED_TOPIC_SETS = 32
 
 
 class AspectSentimentPipeline(Pipeline):
@@ -40,23 +44,31 @@ class AspectSentimentPipeline(Pipeline):
             tokenizer = AutoTokenizer.from_pretrained(tokenizer) if isinstance(tokenizer, str) else tokenizer
             model.processor = AspectSentimentProcessor(tokenizer, model.config)
         kwargs.pop("local_files_only", None)
-        self._last_matcher: tuple[Any, TopicMatcher] | None = None
+        self._matchers: dict[Any, TopicMatcher] = {}
         super().__init__(model.eval(), tokenizer=model.processor.tokenizer, **kwargs)
 
-    def _sanitize_parameters(self, **parameters: Any) -> tuple[dict[str, Any], dict[str, Any], dict[str, Any]]:
+    def __getstate__(self) -> dict[str, Any]:
+        """Without the remembered topics, so that using a pipeline does not change its hash for `datasets`."""
+        return vars(self) | {"_matchers": {}}
+
+    def _sanitize_parameters(self, /, **parameters: Any) -> tuple[dict[str, Any], dict[str, Any], dict[str, Any]]:
         given = {name: value for name, value in parameters.items() if value is not None}
         if "aspects" in given:
             given["aspects"] = as_aspect_list(given["aspects"])
         if "topics" in given:
             given["topics"] = parse_topics(given["topics"])
-        if given.get("opinions", False) not in (True, False):
-            raise TypeError(f"`opinions` must be True or False, but is {given['opinions']!r:.60}.")
+        for flag in ("opinions", "explain", "all_scores"):
+            if given.get(flag, False) not in (True, False):
+                raise TypeError(f"`{flag}` must be True or False, but is {given[flag]!r:.60}.")
+        for name, method, kind in (("threshold", "__float__", "a number"), ("batch_size", "__index__", "an integer")):
+            if not hasattr(given.get(name, 0), method):
+                raise TypeError(f"`{name}` must be {kind}, but is {given[name]!r:.60}.")
         for head in ("topics", "opinions"):
             if given.get(head) and not getattr(self.model.config, head):
                 raise ValueError(f"This model has no head for {head}. Use one that was trained with `--{head} true`.")
         if not 0 < given.get("threshold", 0.5) < 1:
             raise ValueError(f"`threshold` must be between 0 and 1, but is {given['threshold']}.")
-        if operator.index(given.get("batch_size", 1)) < 1:
+        if given.get("batch_size", 1) < 1:
             raise ValueError(f"`batch_size` must be at least 1, but is {given['batch_size']}.")
         stages = (("aspects",), ("opinions", "topics", "batch_size", "threshold", "explain"), ("all_scores",))
         before, during, after = ({name: given.pop(name) for name in names if name in given} for names in stages)
@@ -81,7 +93,14 @@ class AspectSentimentPipeline(Pipeline):
         Returns:
             A list of results for one text, a list of such lists for a sequence, and a lazy iterator for a stream.
         """
-        before, during, after = self._sanitize_parameters(aspects=aspects, **kwargs)
+        call = self._prepare(inputs, {"aspects": aspects, **kwargs})
+        if call.lazy:
+            return self._stream(call)
+        return self._answer([call._replace(requests=list(call.requests))])[0]  # every item is checked before any is run
+
+    def _prepare(self, inputs: Any, arguments: Mapping[str, Any]) -> Call:
+        """Check the arguments and fill in the pipeline's defaults. The model does not run."""
+        before, during, after = self._sanitize_parameters(**{k: v for k, v in arguments.items() if k != "num_workers"})
         before = self._preprocess_params | before
         during = {"batch_size": self._batch_size} | self._forward_params | during
         after = self._postprocess_params | after
@@ -94,19 +113,28 @@ class AspectSentimentPipeline(Pipeline):
         items: Any = [inputs] if single else inputs
         if isinstance(inputs, Dataset) and not isinstance(inputs, Iterable):
             items = map(inputs.__getitem__, range(len(items)))
-        requests: Iterable[Request] = (self.preprocess(item, position=i, **before) for i, item in enumerate(items))
-        if isinstance(items, Iterator | Dataset) or not hasattr(items, "__len__"):
-            return self._stream(requests, during, after)
-        results = list(self._stream(list(requests), during, after))  # every item is checked before any is run
-        return results[0] if single else results
+        requests = (self.preprocess(item, position=i, **before) for i, item in enumerate(items))
+        lazy = isinstance(items, Iterator | Dataset) or not hasattr(items, "__len__")
+        return Call(requests, during, after, single, lazy)
 
-    def _stream(
-        self, requests: Iterable[Request], during: dict[str, Any], after: dict[str, Any]
-    ) -> Iterator[list[Result]]:
-        for pool in pools(requests):
-            with self.device_placement():
-                judged = self._judge(pool, **during)
-            yield from (self.postprocess(each, **after) for each in judged)
+    def _stream(self, call: Call) -> Iterator[list[Result]]:
+        for pool in pools(call.requests):
+            yield from self._answer([call._replace(requests=pool)])[0]
+
+    def _answer(self, calls: Sequence[Call]) -> list[Any]:
+        """Each call's results. Calls share the model's batches unless they need it run in different ways."""
+        groups: dict[Run, list[tuple[int, Request]]] = {}
+        for index, call in enumerate(calls):
+            groups.setdefault(Run.of(call.during), []).extend((index, request) for request in call.requests)
+        answers: list[list[list[Result]]] = [[] for _ in calls]
+        with self.device_placement():
+            for run, members in groups.items():
+                owners = iter([index for index, _ in members])
+                for pool in pools(request for _, request in members):
+                    for index, own in groupby(zip(self._judge(pool, run), owners, strict=False), itemgetter(1)):
+                        judged = self._annotate([each for each, _ in own], calls[index].during)
+                        answers[index] += [self.postprocess(each, **calls[index].after) for each in judged]
+        return [answer[0] if call.single else answer for call, answer in zip(calls, answers, strict=True)]
 
     def preprocess(self, item: Any, aspects: list[Any] | None = None, position: int = 0) -> Request:  # type: ignore[override]
         request = parse_request(item, aspects, position)
@@ -117,38 +145,32 @@ class AspectSentimentPipeline(Pipeline):
         return request
 
     def _forward(self, request: Request, **during: Any) -> Judged:  # type: ignore[override]
-        return self._judge([request], **during)[0]
+        return self._annotate(self._judge([request], Run.of(during)), during)[0]
 
-    def _judge(
-        self,
-        requests: Sequence[Request],
-        opinions: bool = False,
-        topics: Topics | None = None,
-        batch_size: int | None = None,
-        threshold: float | None = None,
-        explain: bool = False,
-    ) -> list[Judged]:
+    def _judge(self, requests: Sequence[Request], run: Run) -> list[Judged]:
         if self.model.training:
             self.model.eval()
-        opinions = bool(opinions or topics)
-        found = map(by_opinion, judge(self.model, requests, batch_size, threshold, opinions))
-        judged = [Judged(request, judgements, opinions) for request, judgements in zip(requests, found, strict=True)]
-        if topics:
+        found = map(by_opinion, judge(self.model, requests, *run))
+        return [Judged(request, judgements, run.opinions) for request, judgements in zip(requests, found, strict=True)]
+
+    def _annotate(self, judged: list[Judged], during: Mapping[str, Any]) -> list[Judged]:
+        """Add the topics and the explanations that were asked for."""
+        if topics := during.get("topics"):
             matches = iter(self._matcher(topics)([j.topic_vector for each in judged for j in each.judgements]))
             for each in judged:
                 each.topics = {judgement.pair: next(matches) for judgement in each.judgements}
-        for each in judged if explain else ():
+        for each in judged if during.get("explain") else ():
             pairs = [judgement.pair for judgement in each.judgements]
-            each.explanations = explain_request(self.model, each.request.text, pairs, batch_size)
+            each.explanations = explain_request(self.model, each.request.text, pairs, during.get("batch_size"))
         return judged
 
     def _matcher(self, topics: Topics) -> TopicMatcher:
-        """The last topics are embedded again only if the model has changed, which its topic head would show."""
-        key = list(topics.items()), self.model.config.topic_threshold, self.model.topic_head.bias.tolist()
-        last = self._last_matcher
-        if last is None or last[0] != key:
-            self._last_matcher = last = key, TopicMatcher(self.model, topics)
-        return last[1]
+        """Recent topics are embedded again only if the model has changed, which its topic head would show."""
+        key = tuple(topics.items()), self.model.config.topic_threshold, tuple(self.model.topic_head.bias.tolist())
+        recent = self._matchers.copy()  # replaced and never changed, so that threads need no lock
+        recent[key] = matcher = recent.pop(key, None) or TopicMatcher(self.model, topics)
+        self._matchers = dict(list(recent.items())[-REMEMBERED_TOPIC_SETS:])
+        return matcher
 
     def postprocess(self, judged: Judged, all_scores: bool = False) -> list[Result]:  # type: ignore[override]
         return ResultBuilder(judged, self.model.config.labels, all_scores).build()

@@ -17,6 +17,7 @@ from .report.drawing import draw_explanation
 
 if TYPE_CHECKING:
     from .analysis.topic_finding import find_topics
+    from .arrow_schema import result_schema
     from .corpora.loading import load_aspect_dataset
     from .training.arguments import AspectSentimentTrainingArguments
     from .training.trainer import AspectSentimentTrainer
@@ -36,6 +37,7 @@ __all__ = [
     "find_topics",
     "load_aspect_dataset",
     "ready_model",
+    "result_schema",
 ]
 
 _LAZY = {
@@ -43,6 +45,7 @@ _LAZY = {
     "AspectSentimentTrainingArguments": ".training.arguments",
     "find_topics": ".analysis.topic_finding",
     "load_aspect_dataset": ".corpora.loading",
+    "result_schema": ".arrow_schema",
 }
 
 

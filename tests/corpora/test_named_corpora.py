@@ -5,6 +5,7 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import pytest
+from huggingface_hub import constants
 
 from aspect_sentiment import load_aspect_dataset
 from aspect_sentiment.corpora import download
@@ -23,6 +24,7 @@ def served(tmp_path, monkeypatch):
     monkeypatch.setattr(download, "SOURCES", {"twitter/train.raw": source, "twitter/test.raw": source})
     monkeypatch.setattr(download, "cached_assets_path", lambda *_: tmp_path / "cache")
     monkeypatch.delenv(download.DATA_DIR_VARIABLE, raising=False)
+    monkeypatch.setattr(constants, "HF_HUB_OFFLINE", False)
     yield tmp_path / "file"
     server.shutdown()
     server.server_close()
@@ -38,6 +40,14 @@ def test_a_download_is_cached_and_shows_its_terms(served, caplog):
 def test_a_damaged_cache_is_fetched_again(served):
     download.corpus_file("twitter/test.raw").write_bytes(b"cut")
     assert download.corpus_file("twitter/test.raw").read_bytes() == CONTENT
+
+
+def test_offline_only_the_cache_is_read(served, monkeypatch):
+    assert download.corpus_file("twitter/test.raw").stat().st_mode == served.stat().st_mode
+    monkeypatch.setattr(constants, "HF_HUB_OFFLINE", True)
+    assert download.corpus_file("twitter/test.raw").read_bytes() == CONTENT
+    with pytest.raises(OSError, match=r"HF_HUB_OFFLINE is set.*--data_dir"):
+        download.corpus_file("twitter/train.raw")
 
 
 def test_a_changed_or_missing_file_is_refused(served):

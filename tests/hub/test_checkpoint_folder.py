@@ -1,5 +1,6 @@
 import ast
 import json
+import os
 import runpy
 import shutil
 import sys
@@ -12,7 +13,9 @@ from safetensors.torch import load_file, save_file
 from transformers import AutoModel, pipeline
 
 from aspect_sentiment import AcltForAspectSentiment
+from aspect_sentiment.hub.folder import files_in
 from aspect_sentiment.modeling import checkpointing
+from aspect_sentiment.ready.resolve import load_model
 from aspect_sentiment.training.provenance import note_data, note_result
 from support.checks import ROOT, assert_same, run_python
 from support.tiny import SENTENCE
@@ -72,6 +75,39 @@ def test_a_failed_save_changes_no_file(folder, build, monkeypatch):
     with pytest.raises(OSError):
         build().save_pretrained(folder)
     assert {path.name: path.read_bytes() for path in folder.iterdir()} == before
+
+
+def test_a_save_leaves_nothing_of_the_last_checkpoint_and_all_else(build, tmp_path):
+    used = tmp_path / "used"
+    (used / "checkpoint-1").mkdir(parents=True)
+    own = ["checkpoint-1/model.safetensors", "notes.txt"]
+    for name in own:
+        (used / name).touch()
+    for step, (architecture, size) in enumerate(
+        [("rilgnet", "1GB"), ("aclt", "20KB"), ("aclt", "50KB"), ("aclt", "1GB")]
+    ):
+        for folder in (used, tmp_path / str(step)):
+            build(architecture).save_pretrained(folder, max_shard_size=size)
+        assert files_in(used) == sorted([*files_in(tmp_path / str(step)), *own])
+    build().half().save_pretrained(used, variant="fp16")
+    assert {"model.safetensors", "model.fp16.safetensors"} < set(files_in(used))
+
+
+@pytest.mark.parametrize(("umask", "mode"), [(0o022, 0o644), (0o027, 0o640)])
+def test_every_file_gets_the_mode_that_the_umask_gives(build, tmp_path, umask, mode):
+    model, before = build("rilgnet"), os.umask(umask)
+    try:
+        model.save_pretrained(tmp_path)
+    finally:
+        os.umask(before)
+    assert {(tmp_path / name).stat().st_mode & 0o777 for name in files_in(tmp_path)} == {mode}
+
+
+def test_only_a_hub_id_takes_a_revision(folder):
+    for name in ("small@v2", f"{folder}@v2", "user/model@"):
+        with pytest.raises(ValueError, match="Only a Hub id takes a revision"):
+            load_model(name)
+    assert load_model(str(folder.rename(f"{folder}@v2"))).config.tagger
 
 
 def test_half_precision_weights_compute_in_float32(build, tmp_path):

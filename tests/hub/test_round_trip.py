@@ -55,6 +55,26 @@ def test_a_private_branch_holds_both_tokenizers_and_loads_without_remote_code(wo
     assert "installed" not in world.errors, world.errors["installed"]
 
 
+def test_a_second_push_replaces_the_model_and_a_revision_pins_the_first(world):
+    assert "twice" not in world.errors, world.errors["twice"]
+    pushed = world.repos["user/twice"]["refs"]["main"]
+    assert {"model.safetensors.index.json", "notes.txt"} < pushed.keys()
+    assert not [name for name in pushed if name.startswith(("model.safetensors", "generator")) and "index" not in name]
+    assert "never" in world.errors["no such revision"]
+
+
+def test_a_pull_request_can_be_against_a_branch(world):
+    assert "pull request" not in world.errors, world.errors["pull request"]
+    repo = world.repos["user/proposed"]
+    assert repo["pull request against"] == "dev" and not repo["refs"]["dev"] and not repo["refs"]["main"]
+    assert repo["refs"]["refs/pr/1"].keys() == files_of(world.aclt).keys()
+
+
+def test_an_export_with_external_weights_loads_from_the_hub(world):
+    assert "large" not in world.errors, world.errors["large"]
+    assert "encoder.onnx.data" in world.repos["user/large"]["refs"]["onnx"]
+
+
 @pytest.mark.parametrize(
     ("route", "message"),
     [

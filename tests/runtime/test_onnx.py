@@ -1,8 +1,10 @@
 import logging
 
 import pytest
+import torch
 from transformers import AutoModel, pipeline
 
+from aspect_sentiment.runtime import export
 from aspect_sentiment.runtime.export import export_onnx
 from support.checks import assert_same
 from support.tiny import SENTENCE, reviews
@@ -57,3 +59,37 @@ def test_the_export_carries_opinions_and_topics(topical_pipe, tmp_path):
     results = pipeline("aspect-sentiment", model=str(tmp_path))(text, topics=topics)
     assert_same(results, topical_pipe(text, topics=topics), 1e-3)
     assert any(result["topic"] for result in results)
+
+
+def test_an_export_has_no_handler_even_in_the_place_of_a_checkpoint(trained_pipe, tmp_path):
+    trained_pipe.save_pretrained(tmp_path)
+    export_onnx(trained_pipe.model, tmp_path)
+    assert not (tmp_path / "handler.py").exists()
+    trained_pipe.save_pretrained(tmp_path)
+    assert (tmp_path / "handler.py").exists() and not (tmp_path / "encoder.onnx").exists()
+
+
+@pytest.mark.parametrize("dtype", [torch.bfloat16, torch.float16])
+def test_half_precision_works_before_and_after_an_export(topical, topical_pipe, tmp_path, dtype):
+    model = AutoModel.from_pretrained(topical, dtype=dtype)
+    export_onnx(model, tmp_path)
+    assert model.dtype == dtype
+    expected = topical_pipe(SENTENCE, topics=["pasta", "service"])
+    loaded = AutoModel.from_pretrained(tmp_path, dtype=dtype)
+    for exported in (loaded, AutoModel.from_pretrained(tmp_path).to(dtype)):
+        assert_same(pipeline("aspect-sentiment", model=exported)(SENTENCE, topics=["pasta", "service"]), expected, 0.05)
+
+
+@pytest.mark.parametrize("int8", [False, True])
+def test_weights_too_large_for_the_graph_get_a_file_of_their_own(trained_pipe, tmp_path, monkeypatch, int8):
+    export_onnx(trained_pipe.model, tmp_path / "whole", int8)
+    monkeypatch.setattr(export, "MAX_INLINE_BYTES", 1000)
+    export_onnx(trained_pipe.model, tmp_path / "split", int8)
+    whole, split = (pipeline("aspect-sentiment", model=str(tmp_path / name)) for name in ("whole", "split"))
+    assert split(RECORDS) == whole(RECORDS)
+    weights = tmp_path / "split/encoder.onnx.data"
+    assert (tmp_path / "split/encoder.onnx").stat().st_size < weights.stat().st_size
+
+    weights.write_bytes(weights.read_bytes()[:-100])
+    with pytest.raises(OSError, match="damaged"):
+        AutoModel.from_pretrained(tmp_path / "split")

@@ -25,6 +25,13 @@ def assert_same(actual, expected, tolerance=1e-4):
         assert actual == (pytest.approx(expected, abs=tolerance) if isinstance(expected, float) else expected)
 
 
+def without_nulls(value):
+    """A table cannot tell a field that is null from one that is absent."""
+    if isinstance(value, dict):
+        return {key: without_nulls(inner) for key, inner in value.items() if inner is not None}
+    return [without_nulls(inner) for inner in value] if isinstance(value, list) else value
+
+
 def write_jsonl(path, rows):
     path.write_text("".join(json.dumps(row) + "\n" for row in rows), encoding="utf-8")
     return str(path)

@@ -13,7 +13,7 @@ REPO = r"(?P<repo>[\w-]+/[\w-]+)"
 
 
 class LoopbackHub(ThreadingHTTPServer):
-    """`repos[id]` has `private` and `refs`, which maps branches and commits to files.
+    """`repos[id]` has `private` and `refs`, which maps branches, commits and pull requests to files.
 
     A commit to a repository named `refused` or `dropped` meets that fate.
     """
@@ -112,10 +112,15 @@ class Handler(BaseHTTPRequestHandler):
                 files[line["value"]["path"]] = base64.b64decode(line["value"]["content"])
             elif line["key"] == "lfsFile":
                 files[line["value"]["path"]] = self.server.large_files[line["value"]["oid"]]
+            elif line["key"] == "deletedFile":
+                del files[line["value"]["path"]]
+        url = f"{self.server.url}/{self.repo_id}"
+        made = {"commitUrl": f"{url}/commit/{commit_id(files)}", "commitOid": commit_id(files)}
+        if "create_pr=1" in urlsplit(self.path).query:
+            self.repo["pull request against"], branch = branch, "refs/pr/1"
+            made["pullRequestUrl"] = f"{url}/discussions/1"
         self.repo["refs"] |= {branch: files, commit_id(files): files}
-        self.reply(
-            {"commitUrl": f"{self.server.url}/{self.repo_id}/commit/{commit_id(files)}", "commitOid": commit_id(files)}
-        )
+        self.reply(made)
 
     def download(self, name):
         commit = commit_id(self.files)

@@ -2,12 +2,15 @@
 
 import json
 import sys
+from pathlib import Path
 
-from huggingface_hub import constants
+from huggingface_hub import HfApi, constants
 from transformers import AutoModel, pipeline
 
 from aspect_sentiment import AspectSentimentTrainer, AspectSentimentTrainingArguments
 from aspect_sentiment.cli import commands
+from aspect_sentiment.ready.resolve import load_model
+from aspect_sentiment.runtime import export
 from aspect_sentiment.training.run import main
 from support.loopback_hub import TOKEN
 
@@ -26,7 +29,30 @@ script = [
     f"{scratch}/script",
     "--push_to_hub",
 ]
+
+
+def push_over_another_model():
+    api, other = HfApi(token=TOKEN), AutoModel.from_pretrained(rilgnet)
+    other.push_to_hub("user/twice", token=TOKEN)
+    api.upload_file(path_or_fileobj=b"mine", path_in_repo="notes.txt", repo_id="user/twice")
+    api.create_branch("user/twice", branch="first")
+    model.push_to_hub("user/twice", token=TOKEN, max_shard_size="20KB")
+    assert load_model("user/twice").classifier.weight.equal(model.classifier.weight)
+    assert load_model("user/twice@first").classifier.weight.equal(other.classifier.weight)
+
+
+def push_a_large_export():
+    export.MAX_INLINE_BYTES = 0
+    export.export_onnx(model, Path(scratch, "large"))
+    load_model(f"{scratch}/large").push_to_hub("user/large", token=TOKEN, revision="onnx")
+    assert pipeline("aspect-sentiment", model=load_model("user/large@onnx"))("The pasta was great.")
+
+
 routes = {
+    "twice": push_over_another_model,
+    "large": push_a_large_export,
+    "pull request": lambda: model.push_to_hub("user/proposed", token=TOKEN, revision="dev", create_pr=True),
+    "no such revision": lambda: load_model("user/twice@never"),
     "model": lambda: model.push_to_hub("model", token=TOKEN),
     "save": lambda: model.save_pretrained(f"{scratch}/save", push_to_hub=True, token=TOKEN),
     "pipeline": lambda: pipeline("aspect-sentiment", model=rilgnet).push_to_hub(
@@ -47,6 +73,6 @@ errors = {}
 for name, route in routes.items():
     try:
         route()
-    except (OSError, SystemExit) as error:
+    except (AssertionError, OSError, SystemExit, ValueError) as error:
         errors[name] = str(error)
 print(json.dumps(errors))

@@ -15,6 +15,7 @@ from .evaluate import evaluate
 from .models import export, push, train
 from .predict import predict
 from .report import report
+from .serve import serve
 from .topics import topics
 
 app = typer.Typer(
@@ -24,7 +25,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for command in (predict, topics, report, evaluate, export, push, demo):
+for command in (predict, topics, report, evaluate, export, push, demo, serve):
     app.command()(command)
 app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True}, add_help_option=False)(train)
 

@@ -9,7 +9,7 @@ from importlib.resources import files
 from pathlib import Path
 from urllib.request import urlopen
 
-from huggingface_hub import cached_assets_path
+from huggingface_hub import cached_assets_path, is_offline_mode
 
 DATA_DIR_VARIABLE = "ASPECT_SENTIMENT_DATA"
 SOURCES: dict[str, dict[str, str]] = json.loads(files("aspect_sentiment.corpora").joinpath("sources.json").read_bytes())
@@ -35,6 +35,8 @@ def corpus_file(name: str, data_dir: str | os.PathLike[str] | None = None) -> Pa
         return path
     url = SOURCES[name]["url"]
     try:
+        if is_offline_mode():
+            raise ConnectionError("HF_HUB_OFFLINE is set")
         with urlopen(url, timeout=60) as response:
             content = response.read(MAX_BYTES)
     except (OSError, HTTPException) as error:
@@ -44,7 +46,7 @@ def corpus_file(name: str, data_dir: str | os.PathLike[str] | None = None) -> Pa
     if not _is_intact(content, name):
         raise OSError(f"The download from {url} does not have the expected sha256, and was discarded.")
     path.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.NamedTemporaryFile(dir=path.parent, delete=False) as file:
-        file.write(content)
-    os.replace(file.name, path)
+    with tempfile.TemporaryDirectory(dir=path.parent) as scratch:  # a temporary file would be its owner's alone
+        Path(scratch, path.name).write_bytes(content)
+        os.replace(Path(scratch, path.name), path)
     return path

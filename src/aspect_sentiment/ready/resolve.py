@@ -51,8 +51,15 @@ def merged_checkpoint(adapter: Path) -> Path:
 
 
 def load_model(name: str, **kwargs: Any) -> Any:
-    """Load a ready model, a folder or a Hub id with the installed classes. No remote code runs."""
-    source = ready_model(name) if name in READY_MODELS else name
+    """Load a ready model, a folder or a Hub id with the installed classes. No remote code runs.
+
+    `ID@REVISION` names a branch, a tag or a commit on the Hub.
+    """
+    source, revision = ready_model(name) if name in READY_MODELS else name, kwargs.pop("revision", None)
+    if not Path(source).is_dir() and "@" in source:
+        source, _, revision = source.partition("@")
+        if not revision or source in READY_MODELS or Path(source).is_dir():
+            raise ValueError(f"{name} names no model. Only a Hub id takes a revision, as in your-name/your-model@v2.")
     if not Path(source).is_dir():
         try:
             validate_repo_id(source)
@@ -60,6 +67,7 @@ def load_model(name: str, **kwargs: Any) -> Any:
             raise FileNotFoundError(f"The model {name} is not a ready model, an existing folder or a Hub id.") from None
     elif not Path(source, "config.json").is_file():
         raise FileNotFoundError(f"The folder {name} holds no model: it has no config.json.")
-    if not isinstance(AutoConfig.from_pretrained(source, trust_remote_code=False), AspectSentimentConfig):
+    config = AutoConfig.from_pretrained(source, revision=revision, trust_remote_code=False)
+    if not isinstance(config, AspectSentimentConfig):
         raise ValueError(f"{name} is not an aspect-sentiment model. To train one over it, pass it as --encoder.")
-    return AutoModel.from_pretrained(source, trust_remote_code=False, **kwargs)
+    return AutoModel.from_pretrained(source, revision=revision, trust_remote_code=False, **kwargs)

@@ -22,13 +22,14 @@ def can_fuse(config: Any) -> bool:
 class _Graph:
     def __init__(self) -> None:
         self.nodes: list[onnx.NodeProto] = []
-        self.weights: list[TensorProto] = []
+        self.weights: dict[str, torch.Tensor] = {}
 
     def _name(self, value: str | torch.Tensor) -> str:
         if isinstance(value, str):
             return value
-        self.weights.append(numpy_helper.from_array(value.detach().cpu().numpy(), f"weight_{len(self.weights)}"))
-        return self.weights[-1].name
+        name = f"weight_{len(self.weights)}"
+        self.weights[name] = value.detach()
+        return name
 
     def __call__(self, operator: str, *inputs: str | torch.Tensor, **attributes: Any) -> str:
         output = f"{operator}_{len(self.nodes)}"
@@ -71,5 +72,8 @@ def fused_graph(encoder: Any, input_names: list[str]) -> onnx.ModelProto:
     inputs = [helper.make_tensor_value_info(name, TensorProto.INT64, ["batch", "tokens"]) for name in input_names]
     output = helper.make_tensor_value_info("states", TensorProto.FLOAT, ["batch", "tokens", config.hidden_size])
     versions = [helper.make_opsetid("", 17), helper.make_opsetid(RUNTIME_DOMAIN, 1)]
-    graph = helper.make_graph(add.nodes, "encoder", inputs, [output], add.weights)
-    return helper.make_model(graph, opset_imports=versions, ir_version=8)
+    graph = helper.make_graph(add.nodes, "encoder", inputs, [output])
+    model = helper.make_model(graph, opset_imports=versions, ir_version=8)
+    for name, weight in add.weights.items():  # last, because each helper copies all that it is given
+        model.graph.initializer.add().CopyFrom(numpy_helper.from_array(weight.numpy(), name))
+    return model

@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 
 from ..processing.rows import Row, pair_spans
-from ..processing.words import Pair, Word, overlaps
+from ..processing.words import Pair, Span, Word, overlaps
 from .inference import batches, calibrated
 from .model_protocol import SentimentModel
 from .results import Result
@@ -102,32 +102,43 @@ def _rounds(model: SentimentModel, output: Any, row: Row, words: list[Word], slo
     }
 
 
-def _structures(model: SentimentModel, row: Row, words: list[Word]) -> list[Result]:
-    """What the architecture's own layers made of each of the row's aspects."""
+def _structures(model: SentimentModel, row: Row, words: list[Word]) -> dict[Span, Result]:
+    """What the architecture's own layers made of the aspects of `row.pairs`."""
     batch = {name: tensor.to(model.device) for name, tensor in model.processor.collate([row]).items()}
-    output, slots = model(**batch, output_structure=True, return_dict=True), range(len(row.spans))
+    output = model(**batch, output_structure=True, return_dict=True)
+    slots = {aspect: row.spans.index(aspect) for aspect, _ in row.pairs if aspect}
     if "edge_marginals" in output:
-        return [_tree(output, row, words, slot) for slot in slots]
-    return [_rounds(model, output, row, words, slot) if "round_logits" in output else {} for slot in slots]
+        return {span: _tree(output, row, words, slot) for span, slot in slots.items()}
+    has_rounds = "round_logits" in output
+    return {span: _rounds(model, output, row, words, slot) if has_rounds else {} for span, slot in slots.items()}
 
 
 @torch.inference_mode()
 def explain_request(
-    model: SentimentModel, text: str, pairs: Sequence[Pair], batch_size: int | None = None, evidence: bool = True
+    model: SentimentModel,
+    text: str,
+    pairs: Sequence[Pair],
+    batch_size: int | None = None,
+    evidence: bool = True,
+    beside: Sequence[Span] = (),
 ) -> dict[Pair, Result]:
     """The fields that `explain=True` adds for each judged pair. They cover the window in which it was judged.
 
-    The `evidence` words cost an encoder pass for each word, and the rest only one.
+    The `evidence` words cost an encoder pass for each word, and the rest only one. The aspects `beside` were judged
+    together with these, and are not explained.
     """
     processor, waiting = model.processor, sorted(pairs, key=lambda pair: pair[0] or pair[1] or (), reverse=True)
-    aspects, unnamed = sorted({aspect for aspect, _ in pairs if aspect}), any(not aspect for aspect, _ in pairs)
+    aspects, unnamed = (
+        sorted({*beside, *(aspect for aspect, _ in pairs if aspect)}),
+        any(not aspect for aspect, _ in pairs),
+    )
     explanations: dict[Pair, Result] = {}
     for row in processor.rows(processor.tokenize([text])[0], aspects, keep_empty=unnamed):
         while waiting and row.owns(waiting[-1]) and waiting[-1][0] in (None, *row.spans):
             row.pairs.append(waiting.pop())
         if row.pairs:
             words = row.tokens.words_in(row.window.first, row.window.stop)
-            structures = dict(zip(row.spans, _structures(model, row, words), strict=True))
+            structures = _structures(model, row, words)
             found = _evidence(model, row, words, batch_size) if evidence else None
             for slot, pair in enumerate(row.pairs):
                 explanations[pair] = {} if found is None else {"evidence": found[slot]}

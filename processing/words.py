@@ -15,6 +15,7 @@ _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}
 _LETTER = rf"[[\p{{L}}\p{{N}}]--[{_UNSPACED}]]"
 _INSIDE_WORD = regex.compile(rf"(?V1)(?<={_LETTER}\p{{M}}{{0,4}}){_LETTER}|(?<=\S)\p{{M}}")
 _ENTITY = regex.compile(r"&(?:[A-Za-z]{2,8}|#\d{1,7}|#[xX][0-9A-Fa-f]{1,6});")
+_ADDRESS = regex.compile(r"(?:\bhttps?://|\bwww\.|(?<![\w.+-])[\w.+-]{1,64}@(?=[\w-]+\.\w))[!-~]*[\w/]", regex.ASCII)
 _LOOKALIKES = (
     dict.fromkeys(map(ord, "\t\n\r\x0b\x0c\x85\xa0\u2007\u2009\u2028\u2029\u202f\u3000"), " ")
     | dict.fromkeys(map(ord, "\u2018\u2019"), "'")
@@ -33,6 +34,11 @@ def is_boundary(text: str, index: int) -> bool:
     return _INSIDE_WORD.match(text, index) is None
 
 
+def addresses(text: str) -> list[Span]:
+    """Where the web and e-mail addresses are."""
+    return [match.span() for match in _ADDRESS.finditer(text)]
+
+
 def overlaps(one: Span | None, other: Span | None) -> bool:
     return one is not None and other is not None and one[0] < other[1] and other[0] < one[1]
 
@@ -44,7 +50,7 @@ class Word(NamedTuple):
     end: int
     first: int
     stop: int
-    is_content: bool  # neither punctuation, a symbol nor an HTML entity
+    is_content: bool  # neither punctuation, a symbol, an HTML entity nor a part of an address
 
 
 @dataclass
@@ -65,6 +71,7 @@ class TokenizedText:
     def words(self) -> list[Word]:
         text = self.text
         in_entity = {i for match in _ENTITY.finditer(text) for i in range(match.start() + 1, match.end())}
+        in_address = {index for span in addresses(text) for index in range(*span)}
         firsts = [
             index
             for index, start in enumerate(self.starts)
@@ -75,7 +82,7 @@ class TokenizedText:
             start, end = self.starts[first], self.ends[stop - 1]
             while not is_boundary(text, end):  # accents that the tokenizer stripped
                 end += 1
-            words.append(Word(start, end, first, stop, text[start].isalnum()))
+            words.append(Word(start, end, first, stop, text[start].isalnum() and start not in in_address))
         return words
 
     @cached_property

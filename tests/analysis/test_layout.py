@@ -1,9 +1,9 @@
 import pytest
 
-from aspect_sentiment.analysis.layout import FIELD_TYPES, flat_rows, numbered_saved, read_saved, saved_columns
+from aspect_sentiment.analysis.layout import FIELD_TYPES, flat_rows, numbered_saved, saved_columns
 from aspect_sentiment.analysis.reviews import Reviews
 from aspect_sentiment.tables.writing import write_rows
-from support.checks import write_jsonl
+from support.checks import read_saved, write_jsonl
 
 
 def analysed(text, *terms):

@@ -15,10 +15,10 @@ from safetensors.torch import load_file, save_file
 
 from aspect_sentiment import load_aspect_dataset
 from aspect_sentiment.analysis import predicting
-from aspect_sentiment.analysis.layout import read_saved
 from aspect_sentiment.analysis.reviews import Reviews
+from aspect_sentiment.corpora.loading import read_records
 from aspect_sentiment.tables.destinations import reserved
-from support.checks import assert_same, launch_two_processes, read_jsonl, run_python, write_jsonl
+from support.checks import assert_same, launch_two_processes, read_jsonl, read_saved, run_python, write_jsonl
 from support.tiny import SENTENCE, reviews
 
 CLEAN = f"id,Review,label\n007,{SENTENCE},-5\n008,,=1+1\n009,NA,@x\n"
@@ -240,3 +240,15 @@ def test_two_processes_give_every_row_once_and_in_order(trained, trained_pipe, t
     flags = ["predict", "-i", source, "-o", output, "--model", trained, "--device", "cpu"]
     assert launch_two_processes(tmp_path / "counting.py", *flags).count("[31, 30]") == 1
     assert_same(read_jsonl(output), [row | {"predictions": trained_pipe(row["text"])} for row in rows])
+
+
+def test_label_studio_tasks_that_are_accepted_load_back_as_the_predictions(command, trained_pipe):
+    texts = [f"😀 {SENTENCE}", " ", "The staff was awful."]
+    source = write_jsonl(Path("in.jsonl"), [{"text": text} for text in texts])
+    command("predict", "-i", source, "--format", "label-studio", "-o", "tasks.json")
+    tasks = json.loads(Path("tasks.json").read_bytes())
+    assert tasks == json.loads(command("predict", "-i", source, "--format", "label-studio"))
+    Path("export.json").write_text(json.dumps([task | {"annotations": task["predictions"]} for task in tasks]))
+    marks = [[(each["start"], each["label"]) for each in record["aspects"]] for record in read_records("export.json")]
+    assert marks == [[(each["start"], each["label"]) for each in own] for own in trained_pipe(texts[::2])]
+    assert all(marks)

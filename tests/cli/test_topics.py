@@ -4,10 +4,9 @@ from pathlib import Path
 import pytest
 
 from aspect_sentiment import find_topics, load_aspect_dataset
-from aspect_sentiment.analysis.layout import read_saved
 from aspect_sentiment.analysis.reviews import Reviews
 from aspect_sentiment.analysis.topic_files import read_topics
-from support.checks import assert_same, write_jsonl
+from support.checks import assert_same, read_saved, write_jsonl
 from support.tiny import THINGS, opinion_reviews
 
 TEXTS = ["Slow. The pasta was great.", "We came on a Tuesday.", "The pasta was great but slow."]

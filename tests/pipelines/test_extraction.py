@@ -63,3 +63,10 @@ def test_one_encoder_pass_finds_and_judges(trained_pipe):
 def test_found_and_given_aspects_can_share_a_batch(trained_pipe):
     given, found = trained_pipe([{"text": SENTENCE, "aspects": "slow"}, SENTENCE])
     assert [result["aspect"] for result in given + found] == ["slow", "pasta", "service"]
+
+
+def test_no_aspect_begins_or_ends_in_an_address(random_pipe):
+    text = "pasta https://a.example/wine?x=1 or staff@wine.example, staff"
+    found = random_pipe(text, threshold=0.001)
+    ends = {0, 5, 33, 35, 56, 61}
+    assert found and all({result["start"], result["end"]} <= ends for result in found)

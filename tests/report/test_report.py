@@ -3,62 +3,72 @@ import re
 from pathlib import Path
 
 import pytest
+import torch
 
+from aspect_sentiment.analysis.facets import FacetOptions, read_facets
+from aspect_sentiment.analysis.reasons import Wording, name_reasons, wording_of
 from support.checks import assert_same, write_jsonl
-from support.tiny import SENTENCE
-
-MARKUP = "😀 </script><img src=x onerror=\"document.title='ran'\"> Cold <b>soup</b>"
+from support.tiny import SENTENCE, THINGS, opinion_reviews
 
 
-def saved(text, term, label, **columns):
-    start = text.index(term)
-    return {
-        "text": text,
-        **columns,
-        "predictions": [{"aspect": term, "start": start, "end": start + len(term), "label": label, "score": 0.9}],
-    }
-
-
-def data_of(path):
+def data_of(path="report.html"):
     return json.loads(re.search(r'id="data">(.*?)</script>', Path(path).read_text(encoding="utf-8"))[1])
 
 
 @pytest.mark.parametrize("suffix", ["jsonl", "csv", "xlsx", "parquet"])
-def test_saved_predictions_give_the_report_of_the_reviews(command, suffix):
-    lines = [
-        f"- {SENTENCE},a,2024-01-05",
-        ",b,",
-        "The staff was great.,A,2024-01-09",
-        "The staff was great.,b,2024-01-09",
-    ]
+@pytest.mark.parametrize("with_topics", [False, True])
+def test_saved_predictions_give_the_report_of_the_reviews(command, topical, suffix, with_topics):
+    lines = [f"- {SENTENCE},a,2024-01-05", ",b,", *["Slow. The pasta was great.,A,2024-01-09"] * 2]
     Path("a.csv").write_text("\n".join(["text,label,Date", *lines]))
-    command("report", "a.csv", "-o", "direct.html")
-    command("predict", "-i", "a.csv", "-o", f"saved.{suffix}")
-    command("report", "--input", f"saved.{suffix}", "--model", "./not-needed")
-    data = data_of("report.html")
-    assert_same(data, data_of("direct.html"))
-    assert data["reviews"] == 4 and data["trend"]["reviews"] == [0, -1, 4, 4] and "staff" in data["aspects"]
-    assert data["breakdowns"] == [{"name": "label", "values": ["a", "b"], "reviews": [0, 1, 0, 1]}]
+    flags = ["--topic", "pasta", "--topic", "service", "--model", topical] if with_topics else []
+    command("report", "a.csv", "-o", "direct.html", *flags)
+    command("predict", "-i", "a.csv", "-o", f"saved.{suffix}", *flags)
+    command("report", "--input", f"saved.{suffix}", "--model", topical if with_topics else "./not-needed")
+    data, direct = data_of(), data_of("direct.html")
+    for key in ("texts", "states", "days", "columns", "mentions", "topics", "reasons"):
+        assert_same(data[key], direct[key])
+    assert data["days"] == [19727, None, 19731, 19731] and "pasta" in data["topics"]
+    assert [(column["values"], column["reviews"]) for column in data["columns"]] == [(["a", "b"], [0, 1, 0, 0])]
 
 
-def test_the_page_ranks_aspects_and_shows_quotes_as_text(command, page):
-    rows = [saved(f"Nice Tables, visit {n}", "Tables", "positive", shop="North", date="2024-03-01") for n in range(9)]
-    rows += [saved("x " * 400 + "wobbly table", "table", "negative", shop="<i>South", date="2024-03-03")]
-    rows += [saved(MARKUP, "<b>soup</b>", "negative", shop="<i>South", date="2024-03-03")] * 2
-    command("report", write_jsonl(Path("a.jsonl"), rows), "--title", "<u>May")
-    page.goto(Path("report.html").resolve().as_uri())
-    assert page.locator("#aspects .name").all_inner_texts() == ["Tables", "<b>soup</b>"]
-    assert page.locator("#aspects .bar button").all_inner_texts() == ["90%", "10%", "100%"]
-    assert page.locator("#complaints .count").all_inner_texts() == ["2", "1"]
-    page.click("#complaints .bar button")
-    assert page.locator("#quotes mark").all_inner_texts() == ["<b>soup</b>"] * 2 and MARKUP in page.inner_text(
-        "#quotes"
-    )
-    assert page.locator("#breakdown .name").all_inner_texts() == ["<i>South"]
-    assert page.title() == "<u>May" and page.locator("img, b, i, u").count() == 0
-    page.click("#aspects .name")
-    page.click("#trend .bar:last-child button")
-    assert re.match(r"…(x )+wobbly table row 10, negative", page.inner_text("#quotes blockquote"))
-    page.click("#breakdown .bar button")
-    page.click("#quotes .link")
-    assert page.locator("#quotes blockquote").count() == 9
+def test_topics_are_found_unless_aspects_are_asked_for_or_the_texts_are_few(command, topical):
+    source = write_jsonl(Path("a.jsonl"), [{"text": row["text"]} for row in opinion_reviews()])
+    command("report", source, "--model", topical)
+    assert data_of()["heading"] == "Topics" and len(set(data_of()["topics"]) & set(THINGS)) >= 3
+    command("report", source, "--model", topical, "--aspect", "pasta")
+    assert (data_of()["heading"], data_of()["topics"][1:]) == ("Aspects", ["pasta"])
+    command("report", write_jsonl(Path("b.jsonl"), [{"text": "Slow. The pasta was great."}]), "--model", topical)
+    assert [data_of()["topics"][mention[1]] for mention in data_of()["mentions"]] == ["Names no aspect", "pasta"]
+
+
+def test_two_text_columns_are_one_review(command):
+    Path("a.csv").write_text("pros,cons\nThe pasta was great.,The staff was awful.\n")
+    command("report", "a.csv", "--text-column", "pros", "--text-column", "cons")
+    (text,) = data_of()["texts"]
+    assert [text[mention[5] : mention[6]] for mention in data_of()["mentions"]] == ["pasta", "staff"]
+
+
+def test_ratings_as_people_write_them():
+    cells = [4, "4,5", " 3/5", "2 stars", "5.0 out of 5 stars", "★★★☆☆", "1 - Poor", "n/a", None, "2024-05-01"]
+    assert read_facets({"Stars": cells}, FacetOptions(), "a")["ratings"] == [4, 4.5, 3, 2, 5, 3, 1, None, None, None]
+    assert "no ranking" in read_facets({"Stars": ["good"]}, FacetOptions(), "a")["notes"][0]
+    with pytest.raises(ValueError, match="holds no ratings"):
+        read_facets({"mark": ["good"]}, FacetOptions(rating_column="mark"), "a")
+
+
+def test_similar_opinions_are_one_reason_within_a_heading():
+    axes = dict(zip(("no room", "tight", "hard"), torch.eye(3), strict=True))
+    axes["cramped"] = 0.9 * axes["no room"] + 0.43 * axes["tight"]
+    said = [
+        ("a", 0, "no room"),
+        ("a", 1, "no room"),
+        ("a", 2, "cramped"),
+        ("a", 3, "hard"),
+        ("a", 3, "hard"),
+        ("b", 4, "cramped"),
+    ]
+    wordings = [Wording(heading, review, key, key) for heading, review, key in said]
+    assert name_reasons(wordings, lambda keys: torch.stack([axes[k] for k in keys])) == ["no room"] * 3 + [None] * 3
+    assert name_reasons(wordings, None) == ["no room"] * 2 + [None] * 4
+    assert wording_of("The Seats were hard", [(15, 19), (4, 9)]) == "seats were hard"
+    assert wording_of("Seats, as my wife says too, hard", [(0, 5), (28, 32)]) == "seats … hard"

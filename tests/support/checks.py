@@ -9,6 +9,8 @@ from pathlib import Path
 
 import pytest
 
+from aspect_sentiment.analysis.layout import numbered_saved
+
 ROOT = Path(__file__).parents[2]
 
 
@@ -57,3 +59,8 @@ def launch_two_processes(*arguments):
     flags = ["--multi_gpu", "--num_processes", 2, "--main_process_ip", "127.0.0.1", "--main_process_port", port]
     loopback = "lo0" if sys.platform == "darwin" else "lo"
     return run_python("-m", "accelerate.commands.launch", *flags, *arguments, GLOO_SOCKET_IFNAME=loopback)
+
+
+def read_saved(reviews):
+    """The input rows and predictions of a file that `predict` wrote."""
+    return [(row, predictions) for _, row, predictions in numbered_saved(reviews)]

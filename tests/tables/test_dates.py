@@ -2,7 +2,7 @@ from datetime import date, datetime
 
 import pytest
 
-from aspect_sentiment.tables.dates import date_column, parse_dates, periods
+from aspect_sentiment.tables.dates import date_column, parse_dates
 
 
 @pytest.mark.parametrize(
@@ -56,8 +56,3 @@ def test_dates_are_not_guessed(values, form, message):
 )
 def test_the_column_that_is_named_like_a_date(columns, expected):
     assert date_column(columns) == expected
-
-
-def test_periods():
-    unit, names, _ = periods([date(2023, 1, 31), date(2024, 1, 1)])
-    assert (unit, len(names), names[1]) == ("month", 13, "2023-02")

@@ -8,8 +8,9 @@ from hypothesis import strategies as st
 from pyarrow import parquet
 
 from aspect_sentiment.tables import destinations, writing
+from aspect_sentiment.tables.destinations import check_output, whole_file
 from aspect_sentiment.tables.reading import read_table
-from aspect_sentiment.tables.writing import check_output, value_type, whole_file, write_rows
+from aspect_sentiment.tables.writing import value_type, write_rows
 
 TYPES = {"row": {int}, "text": {str}}
 TABLES = ["csv", "tsv", "xlsx", "parquet"]

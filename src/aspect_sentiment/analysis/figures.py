@@ -1,112 +1,138 @@
-"""The figures of a report: predictions reduced to compact data."""
+"""The figures of a report: analysed reviews reduced to the compact data that its page counts."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
-from ..tables.dates import date_column, parse_dates, periods
-from ..tables.reading import Row, is_blank
-from ..tables.writing import cell_text
-from .grouping import name_aspects
-from .layout import Analysed, read_saved, saved_columns
-from .predicting import Analyser, analyse, messages, with_progress
-from .reviews import Reviews, find_column
+from ..processing.words import Span, addresses, overlaps
+from .grouping import name_aspects, term_key
+from .layout import COLUMN, Prediction
+from .quoting import choose_texts, page_bytes
+from .reasons import Embed, Wording, name_reasons, wording_of
 
-FEW_VALUES = 30
-QUOTE_CHARACTERS = 300
 LABEL_ORDER = ("positive", "neutral", "negative")
+NEW, EMPTY, DUPLICATE = range(3)
+
+
+class Mention(NamedTuple):
+    review: int
+    term: str | None
+    aspect: Span | None
+    opinion: Span | None
+    topic: str | None
+    label: str
+    percent: int
 
 
 @dataclass
-class ReportOptions:
-    by: Sequence[str] = ()
-    date_column: str | None = None
-    date_format: str | None = None
-    groups: Mapping[str, str] = field(default_factory=dict)
+class Findings:
+    """Each review's place in its file and its text, and what was found in them."""
 
+    places: list[int] = field(default_factory=list)
+    texts: list[str] = field(default_factory=list)
+    mentions: list[Mention] = field(default_factory=list)
+    has_topics: bool = False
 
-def _breakdowns(rows: Iterable[Row], columns: Sequence[str], limit: int | None) -> list[dict[str, Any]]:
-    """For each column with at most `limit` values: those values, and each review's index among them."""
-    values: dict[str, dict[str, tuple[int, str]]] = {column: {} for column in columns}
-    indices: dict[str, list[int]] = {column: [] for column in columns}
-    for row in rows:
-        for column, seen in list(values.items()):
-            value = cell_text(row.get(column)).strip() or "(empty)"
-            indices[column].append(seen.setdefault(value.casefold(), (len(seen), value[:80]))[0])
-            if limit and len(seen) > limit:
-                del values[column], indices[column]
-    useful = [column for column, seen in values.items() if not limit or 1 < len(seen) < len(indices[column])]
-    return [{"name": c, "values": [value for _, value in values[c].values()], "reviews": indices[c]} for c in useful]
-
-
-def _trend(rows: Iterable[Row], column: str, date_format: str | None) -> dict[str, Any] | None:
-    cells = [value if hasattr(value := row.get(column), "year") else cell_text(value) for row in rows]
-    dates = parse_dates(dict.fromkeys(cell for cell in cells if not is_blank(cell)), column, date_format)
-    if not dates:
-        return None
-    unit, names, period_of = periods(dates.values())
-    index = {name: position for position, name in enumerate(names)}
-    return {"name": unit, "values": names, "reviews": [index[period_of(dates[c])] if c in dates else -1 for c in cells]}
-
-
-def _facets(reviews: Reviews, rows: Any, columns: list[str], options: ReportOptions) -> dict[str, Any]:
-    """The breakdowns and the trend. They need no model, so a mistake in them is found before the long part."""
-    dated = list(filter(None, [date_column(columns)]))
-    if options.date_column:
-        dated = [find_column(columns, options.date_column, "--date-column", reviews.name)]
-    try:
-        trend = _trend(rows(), dated[0], options.date_format) if dated else None
-    except ValueError as error:
-        if options.date_column or options.date_format:
-            raise
-        messages.print(f"The report has no trend. {error}")
-        trend = None
-    chosen = [find_column(columns, name, "--by", reviews.name) for name in options.by]
-    others = [column for column in columns if column not in reviews.text_columns and column not in dated]
-    return {"trend": trend, "breakdowns": _breakdowns(rows(), chosen or others, None if chosen else FEW_VALUES)}
-
-
-def _utf16_length(text: str) -> int:
-    return len(text.encode("utf-16-le", "surrogatepass")) // 2
-
-
-def _quote(text: str, start: int, end: int) -> tuple[str, int, int]:
-    """The text, or the part of a long one around the aspect, with the aspect's place as JavaScript counts."""
-    margin = len(text) if len(text) <= QUOTE_CHARACTERS else QUOTE_CHARACTERS // 3
-    before, after = text[max(start - margin, 0) : start], text[end : end + margin]
-    before = "…" + before.split(" ", 1)[-1] if start > margin else before
-    after = after.rsplit(" ", 1)[0] + "…" if end + margin < len(text) else after
-    return before + text[start:end] + after, _utf16_length(before), _utf16_length(before + text[start:end])
-
-
-def _mentions(reviews: Reviews, analysed: Iterable[Analysed], groups: Mapping[str, str]) -> dict[str, Any]:
-    """`mentions` has `[review, aspect, label, percent, quote, start, end]` for each, with indices for the strings."""
-    quotes: dict[str, int] = {}
-    found: list[tuple[Any, ...]] = []
-    count = 0
-    for count, (row, predictions) in enumerate(analysed, 1):
+    def add(self, review: int, predictions: Sequence[Prediction], shifts: Mapping[str, int]) -> None:
+        """`shifts` says where each text column begins in the review's text. Parts of a web address are left out."""
+        links = addresses(self.texts[review]) if predictions else []
         for each in predictions:
-            if each["label"] is not None and each["aspect"] is not None:
-                text = reviews.texts(row)[each.get("column", reviews.text_column)]
-                quote, *span = _quote(text, each["start"], each["end"])
-                rest = round(100 * each["score"]), quotes.setdefault(quote, len(quotes)), *span
-                found.append((count - 1, each["aspect"], each["label"], *rest))
-    names = name_aspects(Counter(mention[1] for mention in found), groups)
-    aspects = {name: index for index, name in enumerate(sorted(set(names.values())))}
-    seen = {mention[2] for mention in found}
+            self.has_topics |= "topic" in each
+            shift, starts = shifts.get(each.get(COLUMN, ""), 0), {"start": "end", "opinion_start": "opinion_end"}
+            aspect, opinion = (
+                None if each.get(start) is None else (each[start] + shift, each[end] + shift)
+                for start, end in starts.items()
+            )
+            if each["label"] is not None and not any(overlaps(aspect or opinion, link) for link in links):
+                verdict = each.get("topic"), each["label"], round(100 * each["score"])
+                self.mentions.append(Mention(review, each["aspect"], aspect, opinion, *verdict))
+
+
+def _states(texts: Sequence[str]) -> list[int]:
+    seen, states = set[int](), []
+    for text in texts:
+        key = hash(" ".join(text.casefold().split()))
+        states.append(EMPTY if not text.strip() else DUPLICATE if key in seen else NEW)
+        seen.add(key)
+    return states
+
+
+def _reasons(found: Findings, heading: Callable[[Mention], Any], names: Mapping[str, str], embed: Embed | None) -> Any:
+    """Each mention's reason, or `None`."""
+    worded = {index: each for index, each in enumerate(found.mentions) if each.opinion}
+    wordings = []
+    for each in worded.values():
+        text = found.texts[each.review]
+        key = term_key(f"{names[each.term] if each.term else ''} {text[slice(*each.opinion or ())]}")
+        shown = wording_of(text, filter(None, (each.aspect, each.opinion)))
+        wordings.append(Wording((heading(each), each.label), each.review, key, shown))
+    reasons = dict(zip(worded, name_reasons(wordings, embed), strict=True))
+    return [reasons.get(index) for index in range(len(found.mentions))]
+
+
+def report_figures(
+    found: Findings,
+    facets: dict[str, Any],
+    groups: Mapping[str, str],
+    asked: Sequence[str] = (),
+    embed: Embed | None = None,
+) -> dict[str, Any]:
+    """What the page's script reads. Results are listed by topic where they have one, and else by aspect.
+
+    A mention is `[review, topic, label, reason]` as indices, and where the page holds its text also its percent and
+    four offsets. Topic 0 and reason 0 are for what has none. The topics that were `asked` for show even if unused.
+    """
+    names = name_aspects(Counter(each.term for each in found.mentions if each.term), groups)
+    notes = list(facets["notes"])
+    if unused := sorted(set(groups.values()) - set(names.values())):
+        notes.append(f"No aspect belongs to {'these groups' if unused[1:] else 'this group'}: {', '.join(unused)}.")
+
+    def heading(mention: Mention) -> str | None:
+        return mention.topic if found.has_topics else mention.term and names[mention.term]
+
+    def indexed(values: Sequence[str | None]) -> dict[str | None, int]:
+        return {value: index for index, value in enumerate(dict.fromkeys([None, *values]))}
+
+    reason_of = _reasons(found, heading, names, embed)
+    topics, reasons = indexed([*asked, *map(heading, found.mentions)]), indexed(reason_of)
+    seen = {each.label for each in found.mentions}
     labels = list(LABEL_ORDER) if seen <= set(LABEL_ORDER) else sorted(seen)
-    mentions = [(review, aspects[names[term]], labels.index(label), *rest) for review, term, label, *rest in found]
-    return {"reviews": count, "aspects": list(aspects), "labels": labels, "quotes": list(quotes), "mentions": mentions}
+    mentions: list[list[int | None]] = [
+        [each.review, topics[heading(each)], labels.index(each.label), reasons[reason]]
+        for each, reason in zip(found.mentions, reason_of, strict=True)
+    ]
+    figures = facets | {
+        "heading": "Topics" if found.has_topics else "Aspects",
+        "topics": ["Fits no topic" if found.has_topics else "Names no aspect", *list(topics)[1:]],
+        "asked": [topics[name] for name in asked],
+        "reasons": ["Other wording", *list(reasons)[1:]],
+        "labels": labels,
+        "places": found.places,
+        "states": _states(found.texts),
+        "mentions": mentions,
+        "texts": [None] * len(found.texts),
+        "notes": notes,
+    }
+    _add_texts(figures, found)
+    return figures
 
 
-def report_figures(reviews: Reviews, analyser: Analyser, options: ReportOptions) -> dict[str, Any]:
-    """The figures of raw reviews, or of the predictions that a file already holds."""
-    survey, added = reviews.survey(), saved_columns(reviews)
-    columns = [column for column in survey.types if column not in added.values()]
-    if added and any(analyser.arguments.values()):
-        raise ValueError(f"{reviews.name} holds predictions already, so --aspect and --threshold cannot apply.")
-    rows = (lambda: (row for row, _ in read_saved(reviews))) if added else reviews.rows
-    facets = _facets(reviews, rows, columns, options)
-    analysed = read_saved(reviews) if added else with_progress(analyse(reviews, analyser), survey.rows)
-    return _mentions(reviews, analysed, options.groups) | facets
+def _add_texts(figures: dict[str, Any], found: Findings) -> None:
+    days, ratings = (figures[name] or figures["states"] for name in ("days", "ratings"))
+    marks = Counter(each.review for each in found.mentions)
+    kinds: list[set[Hashable]] = [
+        {(state, days[review] is None, ratings[review] is None, review in marks)}
+        for review, state in enumerate(figures["states"])
+    ]
+    for review, *kind in figures["mentions"]:
+        kinds[review].add(tuple(kind))
+    kept = choose_texts(found.texts, kinds, marks, page_bytes(figures))
+    for review in kept:
+        figures["texts"][review] = found.texts[review]
+    for mention, each in zip(figures["mentions"], found.mentions, strict=True):
+        if each.review in kept:
+            mention += [each.percent, *(each.aspect or (None, None)), *(each.opinion or ())]
+    if len(kept) < len(found.texts):
+        held = f"To stay small, the page holds the texts of {len(kept):,} of the {len(found.texts):,} rows."
+        figures["notes"].append(f"{held} Quotes and search use those, and every figure uses all.")

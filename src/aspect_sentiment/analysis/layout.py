@@ -5,9 +5,10 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from ..corpora.columns import CLASH_PREFIX
+from ..corpora.label_studio import label_studio_task
 from ..tables.escapes import ROW
 from ..tables.reading import Row, is_blank, matching_columns
-from ..tables.writing import Types
+from ..tables.writing import Types, json_line
 from .reviews import Reviews
 
 Prediction = dict[str, Any]
@@ -33,6 +34,21 @@ def nested_rows(types: Types, analysed: Iterable[Analysed]) -> Iterator[Row]:
     """One row for each input row."""
     key = free_name("predictions", types)
     return (row | {key: predictions} for row, predictions in analysed)
+
+
+def by_text(reviews: Reviews, analysed: Iterable[Analysed]) -> Iterator[tuple[str, str, list[Prediction]]]:
+    """Each text, after the name of its column and before its own predictions."""
+    for row, predictions in analysed:
+        for column, text in reviews.texts(row).items():
+            yield column, text, [each for each in predictions if each.get(COLUMN, column) == column]
+
+
+def label_studio_lines(reviews: Reviews, analysed: Iterable[Analysed]) -> Iterator[str]:
+    """A JSON list with a task for each text that is not blank."""
+    yield "[\n"
+    tasks = (label_studio_task(text, own) for _, text, own in by_text(reviews, analysed) if text.strip())
+    yield from ("," * (index > 0) + json_line(task) for index, task in enumerate(tasks))
+    yield "]\n"
 
 
 def result_fields(arguments: Mapping[str, Any], labels: Sequence[str]) -> dict[str, type]:
@@ -161,8 +177,3 @@ def numbered_saved(reviews: Reviews) -> Iterator[tuple[int, Row, list[Prediction
             uses[ours[ROW]] += 1
         found.setdefault((files[copy], ours[ROW]), (place, row, []))[2].extend(predictions)
     yield from map(found.__getitem__, sorted(found))
-
-
-def read_saved(reviews: Reviews) -> Iterator[Analysed]:
-    """The input rows and predictions of a file that `predict` wrote."""
-    return ((row, predictions) for _, row, predictions in numbered_saved(reviews))

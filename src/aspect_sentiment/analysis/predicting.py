@@ -5,7 +5,7 @@ import math
 import os
 from collections.abc import Iterable, Iterator
 from contextlib import nullcontext
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from itertools import islice
 from pathlib import Path
@@ -18,11 +18,11 @@ from rich.progress import Progress, track
 from ..configuration.configuration_base import TASK
 from ..pipelines.pipeline_aspect_sentiment import AspectSentimentPipeline
 from ..ready.resolve import load_model
-from ..tables.destinations import reserved
+from ..tables.destinations import reserved, whole_file
 from ..tables.reading import Row
 from ..tables.writing import XLSX_CELL_CHARACTERS, Types, write_rows
 from .journal import Journal
-from .layout import COLUMN, Analysed, Prediction, flat_rows, nested_rows, result_fields
+from .layout import COLUMN, Analysed, Prediction, flat_rows, label_studio_lines, nested_rows, result_fields
 from .reviews import Reviews, Survey
 from .topic_finding import Proposal, propose_topics, sample_texts
 
@@ -48,6 +48,12 @@ class Analyser:
         except (AssertionError, RuntimeError) as error:
             raise ValueError(f"--device {self.device} cannot be used: {error}") from None
         return AspectSentimentPipeline(model, task=TASK, device=self.device)
+
+    def asking(self, **arguments: Any) -> "Analyser":
+        """The same loaded model with other arguments."""
+        other = replace(self, arguments=arguments)
+        other.pipe = self.pipe
+        return other
 
     def __call__(self, texts: Iterable[str]) -> Iterator[Any]:
         if not self.arguments.get("aspects") and not self.pipe.model.config.tagger:
@@ -75,7 +81,7 @@ def with_progress(results: Iterable[Any], total: int, done: int = 0, show: bool 
     return track(results, "Analysing", total=total, completed=done, console=messages, transient=True, disable=hidden)
 
 
-def _predictions(reviews: Reviews, rows: Iterable[Row], analyser: Analyser) -> Iterator[list[Prediction]]:
+def predictions_for(reviews: Reviews, rows: Iterable[Row], analyser: Analyser) -> Iterator[list[Prediction]]:
     """The predictions for each row. With several columns of texts, each names its own."""
     results, columns = analyser(reviews.all_texts(rows)), reviews.text_columns
     if len(columns) == 1:
@@ -85,7 +91,7 @@ def _predictions(reviews: Reviews, rows: Iterable[Row], analyser: Analyser) -> I
 
 
 def analyse(reviews: Reviews, analyser: Analyser) -> Iterator[Analysed]:
-    return zip(reviews.rows(), _predictions(reviews, reviews.rows(), analyser), strict=True)
+    return zip(reviews.rows(), predictions_for(reviews, reviews.rows(), analyser), strict=True)
 
 
 def topics_in(texts: Iterable[str], analyser: Analyser) -> Proposal:
@@ -110,6 +116,9 @@ def _write(reviews: Reviews, analyser: Analyser, survey: Survey, journal: Journa
     analysed = zip(reviews.rows(), journal.merged(), strict=True)
     if output.suffix.lower() == ".jsonl":
         write_rows(output, survey.types, nested_rows(survey.types, analysed))
+    elif output.suffix.lower() == ".json":
+        with whole_file(output) as scratch, scratch.open("w", encoding="utf-8", newline="") as file:
+            file.writelines(label_studio_lines(reviews, analysed))
     else:
         write_rows(output, *analyser.flatten(reviews, survey, analysed), survey.schema)
     journal.remove()
@@ -138,7 +147,7 @@ def predict_to_file(reviews: Reviews, analyser: Analyser, output: Path) -> None:
         done = journal.recover(rank)
         if done and rank == 0:
             messages.print(f"Going on after row {min(done * processes, survey.rows):,} of an earlier run.")
-        results = _predictions(reviews, islice(reviews.rows(), rank + done * processes, None, processes), analyser)
+        results = predictions_for(reviews, islice(reviews.rows(), rank + done * processes, None, processes), analyser)
         journal.extend(rank, with_progress(results, len(range(rank, survey.rows, processes)), done, show=rank == 0))
         if state is not None:
             state.wait_for_everyone()

@@ -26,6 +26,10 @@ MAX_OPINIONS = 30_000
 MIN_OPINIONS = 10
 
 
+class TooFewOpinions(ValueError):
+    """The texts hold too little to find topics in."""
+
+
 @dataclass
 class Proposal:
     """Topics with their examples, the commonest first, and how many of the `texts` that were read have each."""
@@ -74,7 +78,7 @@ def propose_topics(
     vectors = vectors[: len(remarks)]
     clusters = cluster_opinions(model, vectors) if len(remarks) >= MIN_OPINIONS else []
     if not clusters:
-        raise ValueError(f"{len(remarks)} opinions in {read} different texts are too few to find topics in. Name them.")
+        raise TooFewOpinions(f"{len(remarks)} opinions in {read} different texts are too few to find topics in.")
 
     topics = describe_clusters(model, clusters, remarks, vectors)
     matches = TopicMatcher(model, parse_topics(topics))(list(vectors))

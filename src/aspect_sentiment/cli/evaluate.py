@@ -34,7 +34,7 @@ def evaluate(
     from aspect_sentiment.cli.scores import evaluate_model, print_scores
     from aspect_sentiment.corpora.loading import read_gold
     from aspect_sentiment.evaluation.explanations import analyse, load_opinions
-    from aspect_sentiment.tables.writing import check_output
+    from aspect_sentiment.tables.destinations import check_output
 
     if errors:
         check_output(errors, Path(name))

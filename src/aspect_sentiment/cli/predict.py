@@ -40,7 +40,8 @@ def predict(
     all_scores: Annotated[bool, Option("--all-scores", help="Add every label's probability.")] = False,
     explain: Annotated[bool, Option("--explain", help="Add the evidence words. Much slower.")] = False,
     style: Annotated[
-        Literal["text", "jsonl", "csv"], Option("--format", help="What to print when there is no --output.")
+        Literal["text", "jsonl", "csv", "label-studio"],
+        Option("--format", help="What to print when there is no --output. Label Studio's tasks can go to a .json too."),
     ] = "text",
     encoding: Encoding = None,
     delimiter: Delimiter = None,
@@ -60,12 +61,12 @@ def predict(
     from aspect_sentiment.analysis.reviews import Reviews
     from aspect_sentiment.analysis.topic_files import read_topics
     from aspect_sentiment.cli.terminal import print_predictions
-    from aspect_sentiment.tables.writing import check_output
+    from aspect_sentiment.tables.destinations import OUTPUT_SUFFIXES, check_output
 
     if process_count() > 1 and not (source and output):
         raise ValueError("With several processes, `predict` needs --input and --output.")
     if output:
-        check_output(output, source)
+        check_output(output, source, suffixes=[".json"] if style == "label-studio" else OUTPUT_SUFFIXES)
     asked = read_topics(topics_file, topic or ())
     with ExitStack() as stack:
         if not texts and source is None:  # the input is read more than once

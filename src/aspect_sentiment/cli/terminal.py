@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from rich.console import Console
 from rich.text import Text
 
-from ..analysis.layout import COLUMN, Prediction, nested_rows
+from ..analysis.layout import Prediction, by_text, label_studio_lines, nested_rows
 from ..analysis.predicting import Analyser, analyse
 from ..analysis.reviews import Reviews
 from ..tables.writing import json_line, write_delimited
@@ -52,10 +52,10 @@ def print_predictions(reviews: Reviews, analyser: Analyser, style: str) -> None:
         sys.stdout.writelines(map(json_line, nested_rows(survey.types, analysed)))
     elif style == "csv":
         write_delimited(sys.stdout, *analyser.flatten(reviews, survey, analysed))
+    elif style == "label-studio":
+        sys.stdout.writelines(label_studio_lines(reviews, analysed))
     else:
         console = Console(soft_wrap=True)
-        for row, predictions in analysed:
-            for column, text in reviews.texts(row).items():
-                view = coloured(text, [each for each in predictions if each.get(COLUMN, column) == column])
-                heading = f"{printable(column)}: " if len(reviews.text_columns) > 1 else ""
-                console.print(Text.assemble((heading, "dim"), view))
+        for column, text, predictions in by_text(reviews, analysed):
+            heading = f"{printable(column)}: " if len(reviews.text_columns) > 1 else ""
+            console.print(Text.assemble((heading, "dim"), coloured(text, predictions)))

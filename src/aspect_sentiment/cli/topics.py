@@ -26,7 +26,7 @@ def topics(
 
     from aspect_sentiment.analysis.predicting import Analyser, messages, topics_in
     from aspect_sentiment.analysis.reviews import Reviews
-    from aspect_sentiment.tables.writing import check_output, whole_file
+    from aspect_sentiment.tables.destinations import check_output, whole_file
 
     if output:
         check_output(output, path, suffixes=(".yaml", ".yml"))

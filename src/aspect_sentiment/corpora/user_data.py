@@ -1,12 +1,11 @@
 """A user's labelled data: files by their suffix or their marks, and tables in memory."""
 
-import json
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-from ..tables.reading import JSON_LINES, SUFFIXES, Row, read_table
-from ..tables.text_files import DEFAULT_ENCODING, text_lines
+from ..tables.reading import JSON, SUFFIXES, Row, read_table
+from ..tables.text_files import DEFAULT_ENCODING
 from .columns import has_labels
 from .doccano import doccano_rows, is_doccano
 from .label_studio import is_label_studio, label_studio_rows
@@ -35,29 +34,18 @@ def _read_any_rows(numbered: Iterable[tuple[int, Row]], problems: Problems) -> l
     return read_rows(rows, problems)
 
 
-def _json_document(path: Path) -> list[Record]:
-    try:
-        items = json.loads("".join(text_lines(path)))
-    except json.JSONDecodeError as error:
-        raise ValueError(f"{path}, line {error.lineno}: not valid JSON ({error.msg}).") from None
-    if not all(isinstance(item, dict) for item in items):
-        raise ValueError(f"{path} must be a list of JSON objects.")
-    return _read_any_rows(enumerate(items, 1), Problems(path, "item"))
-
-
 def read_file(path: Path) -> list[Record]:
     suffixes = [suffix.lower() for suffix in path.suffixes] or [""]
     with path.open(encoding=DEFAULT_ENCODING, errors="replace") as file:  # only to look for a format's marks
         head = file.read(100_000)  # the line formats have many names, `.xml.seg` too
     first_line, problems = head.lstrip().partition("\n")[0].strip(), Problems(path)
     is_table = suffixes[-1] != ".txt" and path.name.lower().endswith(tuple(SUFFIXES))
-    if suffixes[-1] in JSON_LINES and first_line.startswith("["):
-        return _json_document(path)
     if (not is_table or suffixes[-1] == ".tsv") and TUPLE_LINE.fullmatch(first_line):
         return _read_any_rows(tuple_rows(path, problems), problems)
     if is_table:
-        rows = read_table(path, has_labels).rows
-        return _read_any_rows(rows, Problems(path, "row") if suffixes[-1] == ".parquet" else problems)
+        is_array = suffixes[-1] in JSON and first_line.startswith("[")
+        problems.unit = "row" if suffixes[-1] == ".parquet" else "item" if is_array else "line"
+        return _read_any_rows(read_table(path, has_labels).rows, problems)
     if BEGIN in head:
         return read_bracketed(path)
     if suffixes[-1] == ".atepc" or (TAGGED_WORD.fullmatch(first_line) and "B-ASP" in head):

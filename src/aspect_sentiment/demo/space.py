@@ -5,7 +5,7 @@ from importlib import metadata
 from pathlib import Path
 
 from ..ready.resolve import READY_MODELS, load_model
-from .interface import gr
+from .widgets import gr
 
 README = """---
 title: Aspect sentiment

@@ -2,21 +2,24 @@
 
 import base64
 import hashlib
-import json
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
 from jinja2 import Environment
 
-from ..tables.writing import whole_file
+from ..analysis.quoting import page_json
+from ..tables.destinations import whole_file
+
+ASSETS = ("report.html", "report.css", "statistics.js", "figures.js", "elements.js", "sections.js", "page.js")
 
 
 def write_report(title: str, figures: dict[str, Any], output: Path) -> None:
     assets = files("aspect_sentiment.report") / "assets"
-    page, style, script = ((assets / f"report.{kind}").read_text(encoding="utf-8") for kind in ("html", "css", "js"))
+    page, style, *scripts = ((assets / name).read_text(encoding="utf-8") for name in ASSETS)
+    script = "\n".join(scripts)
     digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
-    payload = json.dumps(figures, ensure_ascii=False, separators=(",", ":")).replace("<", "\\u003c")
+    payload = page_json(figures)
     template = Environment(autoescape=True).from_string(page)
     html = template.render(title=title, style=style, script=script, script_hash=digest, data=payload)
     with whole_file(output) as scratch:

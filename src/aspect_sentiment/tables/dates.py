@@ -1,7 +1,7 @@
-"""Reading a column of dates without guessing, and cutting its range into periods."""
+"""Reading a column of dates without guessing."""
 
 import re
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Collection, Iterable
 from contextlib import suppress
 from datetime import UTC, date, datetime, timedelta
 from typing import Any
@@ -22,7 +22,6 @@ FORMATS = ("%Y-%m-%d", "%Y/%m/%d", "%Y.%m.%d", "%Y-%m", *_DIGITS, *_NUMERIC, *_Y
 _TIME = re.compile(r"(?:T|,? +)\d{1,2}[:.]\d\d.*|(?<=^\d{5})[.,]\d+$|(?<=\d{6})\.\d+$")
 _DATE_NAMES = ("date", "review_date", "created_at", "timestamp", "time", "month", "day")
 _DATE_WORDS = ("date", "datetime", "timestamp", "created", "submitted", "posted", "published")
-MAX_PERIODS = 40
 
 
 def date_column(columns: Iterable[str]) -> str | None:
@@ -94,21 +93,3 @@ def parse_dates(values: Collection[Any], column: str, date_format: str | None) -
         raise ValueError(f"In {column!r}, {odd[0]!r:.40} is not a date, nor are most others. Give --date-format.")
     reading = _one_reading([text for text in dict.fromkeys(texts.values()) if text not in undated], forms, column)
     return dates | {value: reading[text] for value, text in texts.items() if text in reading}
-
-
-_PERIODS: dict[str, tuple[int, Callable[[date], str]]] = {
-    "day": (1, date.isoformat),
-    "week": (7, lambda day: (day - timedelta(day.weekday())).isoformat()),
-    "month": (31, lambda day: day.isoformat()[:7]),
-    "quarter": (92, lambda day: f"{day.year} Q{(day.month + 2) // 3}"),
-    "year": (365, lambda day: str(day.year)),
-}
-
-
-def periods(days: Collection[date]) -> tuple[str, list[str], Callable[[date], str]]:
-    """The finest unit that gives a readable chart, every period of the range, and the period of a day."""
-    first, span = min(days), (max(days) - min(days)).days
-    unit = next((unit for unit, (length, _) in _PERIODS.items() if span < length * MAX_PERIODS), "year")
-    length, name = _PERIODS[unit]
-    steps = [*range(0, span, max(length // 2, 1)), span]
-    return unit, list(dict.fromkeys(name(first + timedelta(step)) for step in steps)), name

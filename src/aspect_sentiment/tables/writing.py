@@ -10,14 +10,9 @@ from pathlib import Path
 from typing import Any, TextIO
 
 from .cells import Row
-from .destinations import check_output, whole_file
+from .destinations import whole_file
 from .escapes import encodable, guard_formula, holds_results, shorten_repeats, xlsx_text
 from .workbooks import results_sheet
-
-__all__ = [
-    "XLSX_CELL_CHARACTERS", "Types", "cell_text", "check_output", "json_line", "value_type", "whole_file",
-    "write_delimited", "write_rows",
-]  # fmt: skip
 
 XLSX_CELL_CHARACTERS = 32_767
 XLSX_ROWS = 1_048_576

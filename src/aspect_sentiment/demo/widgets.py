@@ -1,0 +1,27 @@
+"""What both tabs of the demo use."""
+
+import html
+import re
+
+try:
+    import gradio as gr
+except ImportError as error:
+    raise ImportError(
+        "The demo needs the `demo` extra. In a clone of aspect-sentiment, run: pip install '.[demo]'"
+    ) from error
+
+ON_THE_MODEL = {"concurrency_id": "model"}  # one request at a time
+
+
+def problem(message: object) -> str:
+    """An error as HTML, in the page's words and not the command's. A toast shows it at any scroll position."""
+    words = re.sub(r"(?<!\S)--([a-z-]+)", lambda flag: f"“{flag[1].replace('-', ' ').capitalize()}”", str(message))
+    gr.Warning(html.escape(words), title="Not done")
+    return f'<p role="alert" style="color:#c8452f">{html.escape(words)}</p>'
+
+
+def listed(typed: str) -> list[str]:
+    return [name.strip() for name in re.split(r"[,\n]", typed) if name.strip()]
+
+
+__all__ = ["ON_THE_MODEL", "gr", "listed", "problem"]

@@ -1,28 +1,25 @@
-"""Fine-tune a model on a few texts of a corpus that it has not seen, and rebuild the tables of docs/fine-tuning.md.
+"""Fine-tune a model on a few texts of a corpus that it has not seen, and rebuild the table in docs/results.md.
 
     python benchmarks/learning_curve.py [--model small] [--corpus NAME] [--texts 0 25 100 400] [--seeds 42 43 44]
     python benchmarks/learning_curve.py --split validation --corpus NAME --texts 100 [FLAG OF train.py]...
     python benchmarks/learning_curve.py --setfit PYTHON --texts 25 100
 
-Settings are compared on the validation split, so the test split takes no flags. PYTHON is an interpreter that has
-`setfit[absa]` and spaCy's `en_core_web_sm`. A run replaces the saved one with the same model, data, flags and seed.
+Settings are compared on the validation split, whose runs are only printed. A run on the test split takes no flags, and
+replaces the saved one with the same model, data and seed. With --timed, on an idle machine, it keeps its seconds.
+PYTHON is an interpreter that has `setfit[absa]` and spaCy's `en_core_web_sm`.
 """
 
 import argparse
 import json
 import random
-import re
-import statistics
 import subprocess
 import tempfile
 import time
-from collections import defaultdict
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 import torch
-from tables import ROOT, markdown
+from tables import CURVE, ROOT, curve_runs, update_page
 
 from aspect_sentiment.configuration.configuration_base import DEFAULT_LABELS
 from aspect_sentiment.corpora.loading import load_splits
@@ -33,13 +30,8 @@ from aspect_sentiment.ready.resolve import load_model
 from aspect_sentiment.training.options import parse_options
 from aspect_sentiment.training.run import run
 
-RESULTS = ROOT / "benchmarks" / "learning_curve.jsonl"
-PAGE = ROOT / "docs" / "fine-tuning.md"
-IDENTITY = ("corpus", "split", "model", "texts", "marks", "flags", "seed")
-METRICS = {
-    "accuracy": "Accuracy", "macro_f1": "Macro-F1", "end_to_end_f1": "End-to-end F1",
-    "calibration_error": "Calibration error",
-}  # fmt: skip
+IDENTITY = ("corpus", "texts", "model", "seed")
+METRICS = ("aspects", "accuracy", "macro_f1", "span_f1", "end_to_end_f1", "calibration_error")
 Run = dict[str, Any]
 
 
@@ -99,43 +91,9 @@ def run_setfit(python: str, train: str, seed: int, scored: list[Record], folder:
     return scores, answers["figures"]
 
 
-def saved_runs() -> list[Run]:
-    return list(map(json.loads, RESULTS.read_text(encoding="utf-8").splitlines())) if RESULTS.is_file() else []
-
-
 def save(new: Run) -> None:
-    runs = {tuple(each[key] for key in IDENTITY): each for each in (*saved_runs(), new)}
-    RESULTS.write_text("".join(json.dumps(runs[key]) + "\n" for key in sorted(runs)), encoding="utf-8")
-
-
-def table(runs: list[Run], titles: dict[str, str]) -> Iterator[list[str]]:
-    """A row for each group of runs that agree in the keys of `titles`: the mean, then each seed's figure."""
-    groups = defaultdict(list)
-    for each in runs:
-        groups[tuple(each[key] for key in titles)].append(each)
-
-    def cell(group: list[Run], metric: str, scale: float = 100) -> str:
-        values = [scale * each[metric] for each in group if metric in each]
-        listed = f" ({', '.join(f'{value:.1f}' for value in values)})" if len(values) > 1 and scale == 100 else ""
-        return f"{statistics.mean(values):.1f}{listed}" if values else ""
-
-    yield [*titles.values(), "Seeds", *METRICS.values(), "CPU seconds"]
-    for key, group in groups.items():
-        seeds = ", ".join(str(each["seed"]) for each in group if each["texts"])
-        yield [*map(str, key), seeds, *(cell(group, metric) for metric in METRICS), cell(group, "cpu_seconds", 1)]
-
-
-def with_tables(page: str) -> str:
-    """The page with a fresh table under `<!-- table: test -->` and `<!-- table: validation -->`."""
-    shared = {"corpus": "Corpus", "model": "Model", "texts": "Texts"}
-    titles = {"test": shared, "validation": shared | {"marks": "Marked", "flags": "Flags"}}
-
-    def fresh(match: re.Match[str]) -> str:
-        return match[1] + markdown(
-            table([each for each in saved_runs() if each["split"] == match[2]], titles[match[2]])
-        )
-
-    return re.sub(r"(?m)^(<!-- table: (\w+) -->\n)(?:\|.*\n)*", fresh, page)
+    runs = {tuple(each[key] for key in IDENTITY): each for each in (*curve_runs(), new)}
+    CURVE.write_text("".join(json.dumps(runs[key]) + "\n" for key in sorted(runs)), encoding="utf-8")
 
 
 def measure(args: argparse.Namespace, flags: list[str], train: list[Record], scored: list[Record], seed: int) -> Run:
@@ -150,7 +108,8 @@ def measure(args: argparse.Namespace, flags: list[str], train: list[Record], sco
         else:
             timed["cpu_seconds"] = round(fine_tune(args.model, file, seed, flags, folder / "model"), 1)
             scores = score_model(str(folder / "model"), scored)
-    return {name: round(scores[name], 4) for name in ("aspects", "span_f1", *METRICS) if name in scores} | timed
+    kept = {name: value for name, value in timed.items() if args.timed or name != "cpu_seconds"}
+    return {name: round(scores[name], 4) for name in METRICS if name in scores} | kept
 
 
 def main(argv: list[str] | None = None) -> None:
@@ -164,6 +123,7 @@ def main(argv: list[str] | None = None) -> None:
     parser.add_argument("--seeds", type=int, nargs="+", default=[42, 43, 44])
     parser.add_argument("--marks", choices=("all", "half"), default="all", help="how many aspects stay marked")
     parser.add_argument("--setfit", metavar="PYTHON", help="train SetFit in place of the model")
+    parser.add_argument("--timed", action="store_true", help="keep the CPU seconds of training")
     args, flags = parser.parse_known_args(argv)
     if args.split == "test" and (flags or args.marks != "all"):
         parser.error("Settings are compared with --split validation.")
@@ -177,11 +137,12 @@ def main(argv: list[str] | None = None) -> None:
     name = "SetFit" if args.setfit else Path(args.model).name
     for texts in args.texts:
         for seed in args.seeds if texts else [0]:
-            identity = (args.corpus, args.split, name, texts, args.marks, " ".join(flags), seed)
-            figures = measure(args, flags, sample(pool, texts, seed, args.marks), scored, seed)
-            save(dict(zip(IDENTITY, identity, strict=True)) | figures)
-            print(*identity, figures, flush=True)
-    PAGE.write_text(with_tables(PAGE.read_text(encoding="utf-8")), encoding="utf-8")
+            identity = dict(zip(IDENTITY, (args.corpus, texts, name, seed), strict=True))
+            figures = identity | measure(args, flags, sample(pool, texts, seed, args.marks), scored, seed)
+            print(figures, *flags, flush=True)
+            if args.split == "test":
+                save(figures)
+                update_page()
 
 
 if __name__ == "__main__":

@@ -4,11 +4,13 @@ import json
 import re
 import statistics
 from collections.abc import Callable, Iterable, Iterator
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 
 ROOT = Path(__file__).resolve().parent.parent
 RESULTS = ROOT / "benchmarks" / "results"
+CURVE = ROOT / "benchmarks" / "learning_curve.jsonl"
 PAGE = ROOT / "docs" / "results.md"
 Rows = Iterator[list[str]]
 
@@ -121,8 +123,24 @@ def spanish() -> Rows:
     yield [runs.link, runs.cell("rest16-es", *BOTH), runs.cell("rest16-es", "span_f1", "end_to_end_f1"), *runs.effort()]
 
 
+def curve_runs() -> list[dict[str, Any]]:
+    return list(map(json.loads, CURVE.read_bytes().splitlines())) if CURVE.is_file() else []
+
+
+def curve() -> Rows:
+    def cell(runs: list[dict[str, Any]], metric: str) -> str:
+        values = [100 * run[metric] for run in runs]
+        return f"{statistics.mean(values):.1f}" + f" ({', '.join(f'{v:.1f}' for v in values)})" * (len(values) > 1)
+
+    yield ["Texts", "Model", "Accuracy", "Macro-F1", "End-to-end F1", "CPU seconds"]
+    for (texts, model), group in groupby(curve_runs(), lambda run: (run["texts"], run["model"])):
+        runs = list(group)
+        seconds = ", ".join(f"{run['cpu_seconds']:.0f}" for run in runs if "cpu_seconds" in run)
+        yield [str(texts), model, *(cell(runs, metric) for metric in (*BOTH, "end_to_end_f1")), seconds]
+
+
 TABLES: dict[str, Callable[[], Rows]] = {
-    table.__name__: table for table in (ready, aclt, rilgnet, pooled, ablations, evidence, trees, spanish)
+    table.__name__: table for table in (ready, aclt, rilgnet, pooled, ablations, evidence, trees, spanish, curve)
 }
 
 

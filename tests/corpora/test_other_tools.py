@@ -162,7 +162,7 @@ def test_only_submitted_annotations_count(load, caplog):
         ("a.json", [task({"type": "labels"})], "task 1: this is not a task .* no 'value'"),
         ("a.json", [label_studio_task(TEXT, [])], "no annotated task"),
         ("a.json", [{"text": TEXT, "label": [region("soup", "good")["value"]]}], "not JSON-MIN"),
-        ("a.json", '[{"text": "Tea"},\n', "line 2: not valid JSON"),
+        ("a.json", '[{"text": "Tea"},\n', "line 2: expected one JSON object"),
         ("a.jsonl", [{"text": "Tea", "label": [[0, 9, "good"]]}], "line 1: offsets 0 to 9"),
         ("a.atepc", "Hot O -100\n\nHot O -100\ntea I-ASP good\n", "line 3: 'tea' is tagged I-ASP"),
         ("a.atepc", "tea B-ASP\n", "line 1: expected a word"),

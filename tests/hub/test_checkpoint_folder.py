@@ -126,6 +126,14 @@ def test_checkpoints_of_format_1_keep_their_predictions(name):
         assert_same(pipe(case["input"], all_scores=True), case["output"])
 
 
+@pytest.mark.parametrize(("name", "tolerance"), [("onnx", 1e-3), ("onnx_int8", 0.02)])
+def test_exports_of_format_1_keep_their_predictions(name, tolerance):
+    folder = ROOT / "tests/checkpoints/format_1" / name
+    pipe = pipeline("aspect-sentiment", model=str(folder))
+    for case in json.loads((folder / "expected.json").read_text(encoding="utf-8")):
+        assert_same(pipe(case["input"], all_scores=True), case["output"], tolerance)
+
+
 def test_the_code_imports_only_what_torch_and_transformers_install(trained):
     imported = set()
     for path in Path(trained).glob("*.py"):

@@ -55,7 +55,7 @@ def test_any_span_lands_on_text_tokens_of_one_row(processor, text, data):
     start = data.draw(st.integers(0, len(text) - 1))
     span = start, data.draw(st.integers(start + 1, len(text)))
     (row,) = processor.rows(processor.tokenize([text])[0], [span])
-    ((first, stop),) = row.aspect_positions()
+    first, stop = row.positions(*row.spans)
     assert row.text_positions.start <= first < stop <= row.text_positions.stop < len(row.input_ids) <= 24
 
 

@@ -1,9 +1,12 @@
+import json
 import logging
 
+import onnx
 import pytest
 import torch
 from transformers import AutoModel, pipeline
 
+from aspect_sentiment.ready import resolve
 from aspect_sentiment.runtime import export
 from aspect_sentiment.runtime.export import export_onnx
 from support.checks import assert_same
@@ -93,3 +96,31 @@ def test_weights_too_large_for_the_graph_get_a_file_of_their_own(trained_pipe, t
     weights.write_bytes(weights.read_bytes()[:-100])
     with pytest.raises(OSError, match="damaged"):
         AutoModel.from_pretrained(tmp_path / "split")
+
+
+@pytest.mark.parametrize("encoder", ["bert", "modernbert"])
+def test_int8_states_are_near_and_do_not_depend_on_the_batch(build, tmp_path, encoder):
+    model = build(encoder=encoder).eval()
+    for weight in model.encoder.parameters():
+        weight.data *= 3
+    export_onnx(model, tmp_path, int8=True)
+    assert "MatMulIntegerToFloat" in {node.op_type for node in onnx.load(tmp_path / "encoder.onnx").graph.node}
+    exported, tokenizer = AutoModel.from_pretrained(tmp_path), model.processor.tokenizer
+    texts = [SENTENCE, f"Slow. {SENTENCE * 3}", "Slow.", SENTENCE.replace("great", "awful")]
+    together = exported.encoder(**tokenizer(texts, padding=True, return_tensors="pt")).last_hidden_state
+    for text, states in zip(texts, together, strict=True):
+        alone, exact = (each.encoder(**tokenizer(text, return_tensors="pt"))[0][0] for each in (exported, model))
+        assert torch.equal(states[: len(alone)], alone) and 0 < (alone - exact).norm() < 0.02 * exact.norm()
+
+
+def test_the_fast_flag_exports_once_for_each_model(command, trained, trained_pipe, tmp_path, monkeypatch):
+    monkeypatch.setattr(resolve, "cached_assets_path", lambda *_: tmp_path)
+    answers = [json.loads(command("predict", SENTENCE, "--fast", "--format", "jsonl")) for _ in range(2)]
+    assert_same(answers[0]["predictions"], trained_pipe(SENTENCE), 0.05)
+    (folder,) = tmp_path.glob("int8-*")
+    assert answers[0] == answers[1] and answers[0]["predictions"] != trained_pipe(SENTENCE)
+    model = AutoModel.from_pretrained(trained)
+    next(model.encoder.parameters()).data[5] += 1
+    assert export.fast_export(model) != folder
+    with pytest.raises(SystemExit, match="no other --dtype"):
+        command("predict", SENTENCE, "--fast", "--dtype", "bfloat16")

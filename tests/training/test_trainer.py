@@ -101,6 +101,13 @@ def test_mixed_precision_and_activation_checkpointing_train(build, tmp_path, arc
     assert not any(name.startswith("writer.") for name in changed)
 
 
+def test_mixed_precision_applies_to_every_step_and_to_no_inference(build, tmp_path):
+    trainer, seen = make_trainer(build(), tmp_path, bf16=True), set()
+    trainer.model.classifier.register_forward_hook(lambda layer, _, logits: seen.add((layer.training, logits.dtype)))
+    trainer.train()
+    assert seen == {(True, torch.bfloat16), (False, torch.float32)}, "accelerate may wrap `forward` in another way"
+
+
 def test_the_trainers_figures_are_the_pipelines(build, tmp_path):
     trainer = make_trainer(build(tagger=True), tmp_path, balance_classes=True)
     trainer.train()
@@ -174,11 +181,13 @@ def test_a_killed_run_with_topics_keeps_the_anchors_of_its_start(build, tmp_path
         model = build(tagger=True, opinions=True, topics=True)
         return make_trainer(model, tmp_path / name, opinion_reviews()[::3], eval_strategy="no")
 
-    whole, killed, resumed = trainer("whole"), trainer("killed"), trainer("killed")
+    whole = trainer("whole")
     whole.train()
+    killed = trainer("killed")
     killed.add_callback(Kill(4))
     with pytest.raises(KeyboardInterrupt):
         killed.train()
+    resumed = trainer("killed")
     resumed.add_callback(Kill(1))
     resumed.train(resume_from_checkpoint=True)
     torch.testing.assert_close(resumed.model.state_dict(), whole.model.state_dict(), atol=0, rtol=0)

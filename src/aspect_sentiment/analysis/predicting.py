@@ -37,17 +37,24 @@ class Analyser:
     arguments: dict[str, Any] = field(default_factory=dict)
     device: str | None = None
     dtype: str | None = None
+    fast: bool = False
 
     @cached_property
     def pipe(self) -> Any:
         if self.dtype not in (None, "float32", "bfloat16", "float16"):
             raise ValueError(f"--dtype must be float32, bfloat16 or float16, but is {self.dtype!r}.")
+        if self.fast and (self.dtype not in (None, "float32") or self.device not in (None, "cpu")):
+            raise ValueError("--fast runs in int8 on the CPU, so it takes no other --dtype or --device.")
         model = load_model(self.model, dtype=self.dtype and getattr(torch, self.dtype))
+        if self.fast:
+            from ..runtime.export import fast_export
+
+            model = load_model(str(fast_export(model)))
         try:
             model.to(self.device or model.device)
         except (AssertionError, RuntimeError) as error:
             raise ValueError(f"--device {self.device} cannot be used: {error}") from None
-        return AspectSentimentPipeline(model, task=TASK, device=self.device)
+        return AspectSentimentPipeline(model, task=TASK, device="cpu" if self.fast else self.device)
 
     def asking(self, **arguments: Any) -> "Analyser":
         """The same loaded model with other arguments."""
@@ -137,7 +144,7 @@ def predict_to_file(reviews: Reviews, analyser: Analyser, output: Path) -> None:
     if processes > 1:
         from accelerate import PartialState
 
-        state = PartialState(cpu=analyser.device == "cpu" or not torch.cuda.is_available())
+        state = PartialState(cpu=analyser.fast or analyser.device == "cpu" or not torch.cuda.is_available())
         rank, analyser.device = state.process_index, str(state.device)
 
     with reserved(output) if rank == 0 else nullcontext():

@@ -20,3 +20,4 @@ Encoding = Annotated[str | None, Option(help="The input's encoding, if it is not
 Delimiter = Annotated[str | None, Option(help="The separator of a CSV or text file: one character, or 'tab'.")]
 Sheet = Annotated[str | None, Option(help="The sheet of a workbook.")]
 Device = Annotated[str | None, Option(help="Such as cpu or cuda:1. By default a GPU if there is one.")]
+Fast = Annotated[bool, Option("--fast", help="Run in int8 on the CPU. Needs the `onnx` extra.")]

@@ -16,6 +16,7 @@ from .options import (
     Delimiter,
     Device,
     Encoding,
+    Fast,
     Input,
     Model,
     Sheet,
@@ -48,6 +49,7 @@ def predict(
     sheet: Sheet = None,
     device: Device = None,
     dtype: Annotated[str | None, Option(help="float32 (the default), or bfloat16 or float16 for a GPU.")] = None,
+    fast: Fast = False,
 ) -> None:
     """Find and judge the aspects of texts or of a file. Run it again to continue after an interruption."""
     if texts and source:
@@ -79,7 +81,7 @@ def predict(
             reviews = Reviews.from_file(source, text_column, encoding, delimiter, sheet)
         terms = list(dict.fromkeys(aspects or ()))  # in a table, a result that repeats means a second review
         arguments = {"aspects": terms or None, "threshold": threshold, "all_scores": all_scores, "explain": explain}
-        analyser = Analyser(model, arguments | {"opinions": opinions, "topics": asked}, device, dtype)
+        analyser = Analyser(model, arguments | {"opinions": opinions, "topics": asked}, device, dtype, fast)
         if output:
             predict_to_file(reviews, analyser, output)
         else:

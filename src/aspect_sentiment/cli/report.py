@@ -11,6 +11,7 @@ from .options import (
     Delimiter,
     Device,
     Encoding,
+    Fast,
     Input,
     Model,
     Sheet,
@@ -43,6 +44,7 @@ def report(
     delimiter: Delimiter = None,
     sheet: Sheet = None,
     device: Device = None,
+    fast: Fast = False,
 ) -> None:
     """Write one HTML page of what reviews complain about, why, and what to fix first."""
     path = file or source
@@ -61,6 +63,6 @@ def report(
     arguments = {"aspects": aspects or None, "threshold": threshold, "topics": read_topics(topics_file, topic or ())}
     options = ReportOptions(by or (), date_column, date_format, rating_column, read_groups(groups) if groups else {})
     reviews = Reviews.from_file(path, text_column, encoding, delimiter, sheet)
-    figures = analyse_for_report(reviews, Analyser(model, arguments, device), options)
+    figures = analyse_for_report(reviews, Analyser(model, arguments, device, fast=fast), options)
     write_report(title or path.stem, figures, output)
     messages.print(*figures["notes"], f"Wrote {output}", sep="\n")

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from typer import Option
 
-from .options import DEFAULT_MODEL, Device, Model
+from .options import DEFAULT_MODEL, Device, Fast, Model
 
 
 def serve(
@@ -16,10 +16,11 @@ def serve(
     max_batch: Annotated[int, Option(min=1, help="Requests that run together.")] = 64,
     device: Device = None,
     dtype: Annotated[str | None, Option(help="float32, bfloat16 or float16.")] = None,
+    fast: Fast = False,
 ) -> None:
     """Answer requests over HTTP: POST / with {"inputs": ..., "parameters": ...}. See /docs."""
     from aspect_sentiment.analysis.predicting import Analyser
     from aspect_sentiment.server.app import build_app, run_app
 
-    pipe = Analyser(model, device=device, dtype=dtype).pipe
+    pipe = Analyser(model, device=device, dtype=dtype, fast=fast).pipe
     run_app(build_app(pipe, max_body, max_queue, max_batch), host, port)

@@ -4,6 +4,7 @@ import hashlib
 import os
 import shutil
 import tempfile
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
@@ -31,15 +32,16 @@ def ready_model(name: str = "small") -> str:
     return str(merged_checkpoint(folder) if (folder / ADAPTER_WEIGHTS).is_file() else folder)
 
 
-def merged_checkpoint(adapter: Path) -> Path:
-    """The cached merge of an adapter folder, which is named after its content and appears only when it is whole."""
-    content = (adapter / ADAPTER_WEIGHTS).read_bytes() + (adapter / "config.json").read_bytes()
-    cache = cached_assets_path("aspect-sentiment", "models")
-    target = cache / f"{adapter.name}-{hashlib.sha256(content).hexdigest()[:12]}"
+def cached_folder(name: str, content: Iterable[bytes | memoryview], write: Callable[[Path], None]) -> Path:
+    """A folder that is made once from `content`. It is named after that, and appears only when it is whole."""
+    digest, cache = hashlib.sha256(), cached_assets_path("aspect-sentiment", "models")
+    for part in content:
+        digest.update(part)
+    target = cache / f"{name}-{digest.hexdigest()[:12]}"
     if not target.is_dir():
-        stage = tempfile.mkdtemp(prefix=".merging-", dir=cache)
+        stage = tempfile.mkdtemp(prefix=".writing-", dir=cache)
         try:
-            merge_adapter(adapter).save_pretrained(stage)
+            write(Path(stage))
             os.chmod(stage, 0o755)
             os.rename(stage, target)
         except OSError:
@@ -48,6 +50,11 @@ def merged_checkpoint(adapter: Path) -> Path:
         finally:
             shutil.rmtree(stage, ignore_errors=True)
     return target
+
+
+def merged_checkpoint(adapter: Path) -> Path:
+    content = ((adapter / name).read_bytes() for name in (ADAPTER_WEIGHTS, "config.json"))
+    return cached_folder(adapter.name, content, lambda folder: merge_adapter(adapter).save_pretrained(folder))
 
 
 def load_model(name: str, **kwargs: Any) -> Any:

@@ -2,19 +2,22 @@
 
 import copy
 import tempfile
+from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 import torch
 
+from .. import __version__
+from ..ready.resolve import cached_folder
 from .onnx_encoder import GRAPH_FILE, MISSING_EXTRA, WEIGHTS_FILE, OnnxEncoder, OnnxEncoderConfig
 
 try:
     import onnx
-    from onnxruntime.quantization import QuantType, quantize_dynamic
-    from onnxruntime.quantization.quant_utils import add_pre_process_metadata
 
     from .fused_graph import can_fuse, fused_graph
+    from .quantization import quantize
 except ImportError as error:
     raise ImportError(MISSING_EXTRA) from error
 
@@ -41,31 +44,7 @@ def _graph(model: Any) -> onnx.ModelProto:
     module, inputs = _States(model.encoder, names).eval(), ([batch[name] for name in names],)
     program = torch.onnx.export(module, inputs, input_names=names, dynamic_shapes=shapes, verbose=False)
     assert program is not None
-    graph = program.model_proto
-    del graph.graph.value_info[:]  # the quantizer transposes weights, and then trips over their recorded shapes
-    return graph
-
-
-def _write_graph(model: Any, folder: Path, external: bool) -> None:
-    graph = _graph(model)
-    add_pre_process_metadata(graph)  # or the quantizer advises, on the root logger, a fusion pass that is not needed
-    folder.mkdir()
-    onnx.save(graph, folder / GRAPH_FILE, save_as_external_data=external, location=WEIGHTS_FILE)
-
-
-def _quantize(source: Path, target: Path, external: bool) -> None:
-    """Weights get 7 bits and a scale for each channel: with 8, sums overflow on x86 processors without VNNI."""
-    target.mkdir()
-    quantize_dynamic(
-        source / GRAPH_FILE,
-        target / GRAPH_FILE,
-        ["MatMul", "Attention"],
-        weight_type=QuantType.QInt8,
-        per_channel=True,
-        reduce_range=True,
-        use_external_data_format=external,
-        extra_options={"DefaultTensorType": onnx.TensorProto.FLOAT},
-    )
+    return program.model_proto
 
 
 def export_onnx(model: Any, folder: Path, int8: bool = False) -> None:
@@ -73,12 +52,14 @@ def export_onnx(model: Any, folder: Path, int8: bool = False) -> None:
     if isinstance(model.encoder, OnnxEncoder):
         raise ValueError("This model is an ONNX export already. Export the model that it came from.")
     if getattr(model.config, "uses_generator", False):
-        raise ValueError("A guided RILGNet cannot be exported. Train one with --guidance false, or pass --no-guidance.")
+        raise ValueError("A guided RILGNet cannot be exported. Train with --guidance false, or `export --no-guidance`.")
     if model.dtype != torch.float32 or model.device.type != "cpu":
         model = copy.deepcopy(model).to("cpu", torch.float32)
     external = sum(weight.nbytes for weight in model.encoder.state_dict().values()) > MAX_INLINE_BYTES
     config = copy.deepcopy(model.config)
-    config.encoder_config = OnnxEncoderConfig(hidden_size=model.width, int8=int8, external_weights=external)
+    config.encoder_config = OnnxEncoderConfig(
+        hidden_size=model.width, int8=int8, token_scales=int8, external_weights=external
+    )
     if int8 and config.provenance:
         config.provenance["results"] = []  # they were measured on other weights
     exported = type(model)(config).eval()
@@ -86,10 +67,19 @@ def export_onnx(model: Any, folder: Path, int8: bool = False) -> None:
         {key: value for key, value in model.state_dict().items() if not key.startswith("encoder.")}
     )
     exported.processor = model.processor
+    graph = _graph(model)
+    if int8:
+        quantize(graph)
     with tempfile.TemporaryDirectory() as scratch:
-        plain, quantized = Path(scratch, "float32"), Path(scratch, "int8")
-        _write_graph(model, plain, external)
-        if int8:
-            _quantize(plain, quantized, external)
-        exported.encoder.load_files(quantized if int8 else plain)
+        onnx.save(graph, Path(scratch, GRAPH_FILE), save_as_external_data=external, location=WEIGHTS_FILE)
+        exported.encoder.load_files(scratch)
     exported.save_pretrained(folder)
+
+
+def fast_export(model: Any) -> Path:
+    """The folder of the model's int8 export, which is made once for each model and release."""
+    if isinstance(model.encoder, OnnxEncoder):
+        raise ValueError("--fast exports a model, and this one is an ONNX export already. Use it without --fast.")
+    texts = __version__, model.config.to_json_string(), model.processor.tokenizer.backend_tokenizer.to_str()
+    weights = (weight.flatten().view(torch.uint8).numpy().data for weight in model.state_dict().values())
+    return cached_folder("int8", chain(map(str.encode, texts), weights), partial(export_onnx, model, int8=True))

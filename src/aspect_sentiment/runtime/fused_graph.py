@@ -8,9 +8,9 @@ from typing import Any
 
 import onnx
 import torch
-from onnx import TensorProto, helper, numpy_helper
+from onnx import TensorProto, helper
 
-RUNTIME_DOMAIN = "com.microsoft"
+from .graph_building import OPSET, RUNTIME_DOMAIN, Graph
 
 
 def can_fuse(config: Any) -> bool:
@@ -19,25 +19,7 @@ def can_fuse(config: Any) -> bool:
     return known and absolute and config.hidden_act == "gelu" and not getattr(config, "is_decoder", False)
 
 
-class _Graph:
-    def __init__(self) -> None:
-        self.nodes: list[onnx.NodeProto] = []
-        self.weights: dict[str, torch.Tensor] = {}
-
-    def _name(self, value: str | torch.Tensor) -> str:
-        if isinstance(value, str):
-            return value
-        name = f"weight_{len(self.weights)}"
-        self.weights[name] = value.detach()
-        return name
-
-    def __call__(self, operator: str, *inputs: str | torch.Tensor, **attributes: Any) -> str:
-        output = f"{operator}_{len(self.nodes)}"
-        self.nodes.append(helper.make_node(operator, list(map(self._name, inputs)), [output], output, **attributes))
-        return output
-
-
-def _embeddings(add: _Graph, layer: Any, has_types: bool) -> str:
+def _embeddings(add: Graph, layer: Any, has_types: bool) -> str:
     first_position = getattr(layer, "padding_idx", -1) + 1  # RoBERTa counts on from its padding id
     length = add("Shape", "input_ids", start=1)
     positions = add("Slice", layer.position_embeddings.weight[first_position:], torch.tensor([0]), length)
@@ -47,7 +29,7 @@ def _embeddings(add: _Graph, layer: Any, has_types: bool) -> str:
     return add("LayerNormalization", summed, layer.LayerNorm.weight, layer.LayerNorm.bias, epsilon=layer.LayerNorm.eps)
 
 
-def _project_and_normalise(add: _Graph, layer: Any, states: str, skipped: str) -> str:
+def _project_and_normalise(add: Graph, layer: Any, states: str, skipped: str) -> str:
     norm, projected = layer.LayerNorm, add("MatMul", states, layer.dense.weight.T)
     inputs = projected, skipped, norm.weight, norm.bias, layer.dense.bias
     return add("SkipLayerNormalization", *inputs, epsilon=norm.eps, domain=RUNTIME_DOMAIN)
@@ -55,25 +37,23 @@ def _project_and_normalise(add: _Graph, layer: Any, states: str, skipped: str) -
 
 def fused_graph(encoder: Any, input_names: list[str]) -> onnx.ModelProto:
     """The graph of an encoder that `can_fuse`, for inputs that are padded on the right."""
-    add, config = _Graph(), encoder.config
+    add, config = Graph(), encoder.config
     lengths = add("Cast", add("ReduceSum", "attention_mask", torch.tensor([1]), keepdims=0), to=TensorProto.INT32)
     states = _embeddings(add, encoder.embeddings, "token_type_ids" in input_names)
     for layer in encoder.encoder.layer:
         parts = layer.attention.self.query, layer.attention.self.key, layer.attention.self.value
-        weight, bias = torch.cat([part.weight for part in parts]).T, torch.cat([part.bias for part in parts])
-        heads = config.num_attention_heads
-        attended = add("Attention", states, weight, bias, lengths, num_heads=heads, domain=RUNTIME_DOMAIN)
+        projected = [add("MatMul", states, part.weight.T) for part in parts]
+        inputs = *projected, torch.cat([part.bias for part in parts]), lengths
+        attended = add("MultiHeadAttention", *inputs, num_heads=config.num_attention_heads, domain=RUNTIME_DOMAIN)
         states = _project_and_normalise(add, layer.attention.output, attended, states)
         widen = layer.intermediate.dense
         wide = add("BiasGelu", add("MatMul", states, widen.weight.T), widen.bias, domain=RUNTIME_DOMAIN)
         states = _project_and_normalise(add, layer.output, wide, states)
     add.nodes[-1].output[0] = "states"
 
-    inputs = [helper.make_tensor_value_info(name, TensorProto.INT64, ["batch", "tokens"]) for name in input_names]
+    given = [helper.make_tensor_value_info(name, TensorProto.INT64, ["batch", "tokens"]) for name in input_names]
     output = helper.make_tensor_value_info("states", TensorProto.FLOAT, ["batch", "tokens", config.hidden_size])
-    versions = [helper.make_opsetid("", 17), helper.make_opsetid(RUNTIME_DOMAIN, 1)]
-    graph = helper.make_graph(add.nodes, "encoder", inputs, [output])
-    model = helper.make_model(graph, opset_imports=versions, ir_version=8)
-    for name, weight in add.weights.items():  # last, because each helper copies all that it is given
-        model.graph.initializer.add().CopyFrom(numpy_helper.from_array(weight.numpy(), name))
+    graph = helper.make_graph([], "encoder", given, [output])
+    model = helper.make_model(graph, opset_imports=[helper.make_opsetid("", OPSET)], ir_version=8)
+    add.write_into(model)
     return model

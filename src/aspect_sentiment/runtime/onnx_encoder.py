@@ -22,6 +22,7 @@ class OnnxEncoderConfig(PreTrainedConfig):
 
     hidden_size: int = 768
     int8: bool = False
+    token_scales: bool = False  # whether int8 activations have a scale for each token, and not one for a batch
     external_weights: bool = False  # whether they are in a file of their own
 
 
@@ -84,6 +85,18 @@ class OnnxEncoder(PreTrainedModel):
     def forward(self, **inputs: Any) -> BaseModelOutput:
         if inputs.get("output_hidden_states") or inputs.get("output_attentions"):
             raise ValueError("An ONNX export gives neither the encoder's inner states nor its attention.")
-        arrays = {entry.name: inputs[entry.name].cpu().numpy() for entry in self.session.get_inputs()}
-        states: Any = torch.from_numpy(self.session.run(None, arrays)[0]).to(self.like_heads)
-        return BaseModelOutput(last_hidden_state=states)
+        run = self._run_by_length if self.config.token_scales else self._run
+        states: Any = run({entry.name: inputs[entry.name].cpu() for entry in self.session.get_inputs()})
+        return BaseModelOutput(last_hidden_state=states.to(self.like_heads))
+
+    def _run(self, inputs: dict[str, torch.Tensor]) -> torch.Tensor:
+        return torch.from_numpy(self.session.run(None, {name: tensor.numpy() for name, tensor in inputs.items()})[0])
+
+    def _run_by_length(self, inputs: dict[str, torch.Tensor]) -> torch.Tensor:
+        """Without padding, which may change the last bit of a sum. Rounding to int8 would make much more of that."""
+        lengths = inputs["attention_mask"].sum(dim=1)
+        states = torch.zeros(*inputs["attention_mask"].shape, self.config.hidden_size)
+        for length in lengths.unique().tolist():
+            rows = lengths == length
+            states[rows, :length] = self._run({name: tensor[rows, :length] for name, tensor in inputs.items()})
+        return states

@@ -119,7 +119,11 @@ class AspectSentimentTrainer(OrderedTrainer):
     def compute_loss(
         self, model: Any, inputs: Any, return_outputs: bool = False, num_items_in_batch: Any = None
     ) -> Any:
-        outputs = model(**inputs, num_items_in_batch=num_items_in_batch, return_dict=True)
+        # accelerate puts autocast into the model's `forward` for good, where it would change validation and later use.
+        if vars(self.model).pop("_original_forward", None):
+            del self.model.forward
+        with self.accelerator.autocast():
+            outputs = model(**inputs, num_items_in_batch=num_items_in_batch, return_dict=True)
         # Replicas' gradients are averaged, but each holds a share of one sum.
         replicas = self.accelerator.num_processes * max(self.args.n_gpu, 1) if num_items_in_batch else 1
         return (outputs.loss * replicas, outputs) if return_outputs else outputs.loss * replicas

@@ -103,11 +103,15 @@ class AspectSentimentModel(AspectSentimentPreTrainedModel):
     def set_input_embeddings(self, value: nn.Module) -> None:
         self.encoder.set_input_embeddings(value)
 
-    def encode(self, input_ids: Tensor, attention_mask: Tensor, **optional: Any) -> Any:
+    def _run_encoder(self, input_ids: Tensor, attention_mask: Tensor, **optional: Any) -> Any:
         """The encoder's output. Some encoders refuse a keyword that they do not use, even if it is `None`."""
         given = {name: value for name, value in optional.items() if value is not None}
         with fast_products(input_ids.device):
             return self.encoder(input_ids=input_ids, attention_mask=attention_mask, return_dict=True, **given)
+
+    def encode(self, input_ids: Tensor, attention_mask: Tensor, token_type_ids: Tensor | None = None) -> Tensor:
+        """The encoder's states, `[batch, tokens, width]`."""
+        return self._run_encoder(input_ids, attention_mask, token_type_ids=token_type_ids).last_hidden_state
 
     def classify(
         self, states: Tensor, input_ids: Tensor, text_mask: Tensor, aspect_spans: Tensor, output_structure: bool = False
@@ -161,7 +165,7 @@ class AspectSentimentModel(AspectSentimentPreTrainedModel):
         if states is None:
             asked = {"output_hidden_states": output_hidden_states, "output_attentions": output_attentions}
             asked = {name: getattr(self.config, name) or None if wish is None else wish for name, wish in asked.items()}
-            encoded = self.encode(input_ids, attention_mask, token_type_ids=token_type_ids, **asked)
+            encoded = self._run_encoder(input_ids, attention_mask, token_type_ids=token_type_ids, **asked)
             states = encoded.last_hidden_state
             fields = {name: encoded.get(name) for name in ("hidden_states", "attentions")}
         if aspect_spans is None:
@@ -201,6 +205,6 @@ class AspectSentimentModel(AspectSentimentPreTrainedModel):
             vectors, mask = scores["topic_vectors"], targets["phrase_mask"]
             losses["topic"] = self.topic_head.loss(vectors, targets["topic_names"], targets["topic_labels"])
             losses["pair_anchor"] = anchor_loss(vectors, targets["pair_anchors"])
-            phrases = phrase_vectors(self.encode(targets["phrase_ids"], mask).last_hidden_state, mask)
+            phrases = phrase_vectors(self.encode(targets["phrase_ids"], mask), mask)
             losses["phrase_anchor"] = anchor_loss(phrases[:, None], targets["phrase_anchors"])
         return losses

@@ -111,7 +111,7 @@ class RilgnetGuide:
         model, size = self.model, self.model.config.max_prompt_aspects
         batch = model.processor.collate(model.processor.phrase_rows(sentences))
         batch = {name: tensor.to(self.aspects.device) for name, tensor in batch.items()}
-        states = model.encode(batch["input_ids"], batch["attention_mask"]).last_hidden_state
+        states = model.encode(batch["input_ids"], batch["attention_mask"])
         aspects = self.aspects[[row for row, _ in groups]]
         joint, _ = model.joint_representation(states, batch["text_mask"], aspects)
         for index, (row, slot) in enumerate(groups):

@@ -152,6 +152,8 @@ class AspectSentimentProcessor:
         readable = [tokens if tokens.ids else self.tokenize(["."])[0] for tokens in self.tokenize(phrases)]
         return [self.rows(tokens, [], keep_empty=True)[0] for tokens in readable]
 
+    collate_aspects = staticmethod(aspect_spans)
+
     def collate(self, rows: Sequence[Row]) -> dict[str, torch.Tensor]:
         """Pad rows into a batch, with their aspects."""
         input_ids = pad([row.input_ids for row in rows], self.tokenizer.pad_token_id or 0)
@@ -161,7 +163,7 @@ class AspectSentimentProcessor:
             "input_ids": input_ids,
             "attention_mask": (positions < bounds[:, 2:]).long(),
             "text_mask": (positions >= bounds[:, :1]) & (positions < bounds[:, 1:2]),
-            "aspect_spans": aspect_spans(rows),
+            "aspect_spans": self.collate_aspects(rows),
         }
         if self._aspect_type is not None:
             batch["token_type_ids"] = pad([row.token_type_ids or [] for row in rows], 0)

@@ -13,9 +13,7 @@ def run(model, **kwargs):
 def test_the_pair_encoding_follows_equations_9_and_10(build):
     model = build(encoding="pair")
     batch, output = run(model)
-    states = model.encode(batch.input_ids, batch.attention_mask, token_type_ids=batch.token_type_ids).last_hidden_state[
-        0
-    ]
+    states = model.encode(batch.input_ids, batch.attention_mask, batch.token_type_ids)[0]
     edges, roots = output.edge_marginals[0, 0], output.root_marginals[0, 0]
     first, stop = batch.aspect_spans[0, 0]
     parents = sum(edges[k, 0] * states[k] for k in range(len(states))) + roots[0] * states[first:stop].mean(dim=0)

@@ -21,6 +21,7 @@ from aspect_sentiment.corpora.records import labelled
 from aspect_sentiment.ready.resolve import load_model
 
 SENTENCE = "The pasta was great but the service was slow."
+TOPICS = ["food", "drinks", "service", "price", "atmosphere", "location"]
 
 
 def seconds(job: Callable[[], Any]) -> float:
@@ -38,11 +39,11 @@ def baseline(encoder: str, records: list[dict[str, Any]], dtype: torch.dtype) ->
     return lambda: pipe(pairs, batch_size=32)
 
 
-def runner(pipe: Any, inputs: Any) -> Callable[[], Any]:
+def runner(pipe: Any, inputs: Any, **arguments: Any) -> Callable[[], Any]:
     def run() -> Any:
         if writer := getattr(pipe.model, "writer", None):
             writer.cache.clear()  # a second round would otherwise generate nothing
-        return pipe(inputs)
+        return pipe(inputs, **arguments)
 
     return run
 
@@ -64,6 +65,14 @@ def labels_of(results: list[list[dict[str, Any]]]) -> list[str]:
     return [result["label"] for text in results for result in text]
 
 
+def report_raw(name: str, pipe: Any, texts: list[str], rounds: int) -> None:
+    jobs = [runner(pipe, texts), *[runner(pipe, texts, topics=TOPICS)] * pipe.model.config.topics]
+    plain, *with_topics = map(min, zip(*([seconds(job) for job in jobs] for _ in range(rounds)), strict=True))
+    latency = statistics.median(seconds(runner(pipe, SENTENCE)) for _ in range(30))
+    shares = [f"{plain / taken:.0%} of that with topics" for taken in with_topics]
+    print(f"{name}: {len(texts) / plain:.1f} raw texts/s", *shares, f"{1000 * latency:.1f} ms for one alone", sep=", ")
+
+
 def report_batch_dependence(pipe: Any, records: list[dict[str, Any]]) -> None:
     together, alone = (
         [r for text in pipe(records, all_scores=True, batch_size=size) for r in text] for size in (None, 1)
@@ -71,7 +80,7 @@ def report_batch_dependence(pipe: Any, records: list[dict[str, Any]]) -> None:
     pairs = list(zip(together, alone, strict=True))
     gaps = [abs(one["score"] - other["scores"][one["label"]]) for one, other in pairs]
     changed = sum(one["label"] != other["label"] for one, other in pairs)
-    print(f"int8, unbatched: {changed} labels differ; scores by {statistics.mean(gaps):.4f}, at most {max(gaps):.3f}")
+    print(f"int8, unbatched: {changed} labels differ; scores by at most {max(gaps):.0e}")
 
 
 def main() -> None:
@@ -81,7 +90,9 @@ def main() -> None:
     parser.add_argument("--onnx", action="store_true", help="also time the float32 and int8 exports")
     parser.add_argument("--no-guidance", action="store_true", help="also time a RILGNet without its guidance")
     parser.add_argument("--no-onednn", action="store_true", help="also time PyTorch's default matrix products")
-    parser.add_argument("--raw", action="store_true", help="also time raw text, and one sentence alone")
+    parser.add_argument(
+        "--raw", action="store_true", help="also time raw text, with topics if it can, and one sentence alone"
+    )
     parser.add_argument("--texts", type=int, help="use only the first so many texts")
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--dtype", default="float32")
@@ -123,9 +134,7 @@ def main() -> None:
             line = ", ".join([line, f"accuracy {100 * hits:.2f}", *ratios])
         print(line)
     for name, pipe in pipes.items() if args.raw else ():
-        rate = len(test) / seconds(runner(pipe, [record["text"] for record in test]))
-        latency = statistics.median(seconds(runner(pipe, SENTENCE)) for _ in range(30))
-        print(f"{name}: {rate:.1f} raw texts/s, {1000 * latency:.1f} ms for one sentence")
+        report_raw(name, pipe, [record["text"] for record in test], args.rounds)
     if args.onnx:
         report_batch_dependence(pipes["ONNX int8"], records)
 

@@ -77,7 +77,7 @@ def flat_rows(types: Types, analysed: Iterable[Analysed], fields: Mapping[str, t
 
 def _lists_predictions(reviews: Reviews, column: str) -> bool:
     """Whether the first cell that is not an empty list is a list of the pipeline's results."""
-    cell = next((row.get(column) for row in reviews.rows() if row.get(column) != []), [])
+    cell: Any = next((row.get(column) for row in reviews.rows() if row.get(column) != []), [])
     return isinstance(cell, list) and all(
         isinstance(each, dict) and {"aspect", "label"} <= each.keys() for each in cell
     )

@@ -36,7 +36,7 @@ def doccano_rows(rows: Sequence[tuple[int, Row]], problems: Problems) -> list[tu
     for line, row in rows:
         with problems.at(line), problems.well_formed("a row of doccano's export"):
             text = check_text(row.get("text", row.get("data")))
-            entities = next((row[key] for key in SPAN_LISTS if isinstance(row.get(key), list)), [])
+            entities: list[Any] = next((row[key] for key in SPAN_LISTS if isinstance(row.get(key), list)), [])
             ids = [each.get("id", n) if isinstance(each, Mapping) else n for n, each in enumerate(entities)]
             regions = {key: _region(text, entity) for key, entity in zip(ids, entities, strict=True)}
             if len(regions) < len(entities):

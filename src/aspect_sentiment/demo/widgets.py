@@ -2,6 +2,7 @@
 
 import html
 import re
+from typing import Any
 
 try:
     import gradio as gr
@@ -10,7 +11,7 @@ except ImportError as error:
         "The demo needs the `demo` extra. In a clone of aspect-sentiment, run: pip install '.[demo]'"
     ) from error
 
-ON_THE_MODEL = {"concurrency_id": "model"}  # one request at a time
+ON_THE_MODEL: dict[str, Any] = {"concurrency_id": "model"}  # one request at a time
 
 
 def problem(message: object) -> str:

@@ -9,7 +9,6 @@ from typing import Any
 
 import torch
 
-from .. import __version__
 from ..ready.resolve import cached_folder
 from .onnx_encoder import GRAPH_FILE, MISSING_EXTRA, WEIGHTS_FILE, OnnxEncoder, OnnxEncoderConfig
 
@@ -77,9 +76,9 @@ def export_onnx(model: Any, folder: Path, int8: bool = False) -> None:
 
 
 def fast_export(model: Any) -> Path:
-    """The folder of the model's int8 export, which is made once for each model and release."""
+    """The folder of the model's int8 export, which is made once for each model."""
     if isinstance(model.encoder, OnnxEncoder):
         raise ValueError("--fast exports a model, and this one is an ONNX export already. Use it without --fast.")
-    texts = __version__, model.config.to_json_string(), model.processor.tokenizer.backend_tokenizer.to_str()
+    texts = model.config.to_json_string(), model.processor.tokenizer.backend_tokenizer.to_str()
     weights = (weight.flatten().view(torch.uint8).numpy().data for weight in model.state_dict().values())
     return cached_folder("int8", chain(map(str.encode, texts), weights), partial(export_onnx, model, int8=True))

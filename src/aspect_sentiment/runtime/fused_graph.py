@@ -43,8 +43,8 @@ def fused_graph(encoder: Any, input_names: list[str]) -> onnx.ModelProto:
     for layer in encoder.encoder.layer:
         parts = layer.attention.self.query, layer.attention.self.key, layer.attention.self.value
         projected = [add("MatMul", states, part.weight.T) for part in parts]
-        inputs = *projected, torch.cat([part.bias for part in parts]), lengths
-        attended = add("MultiHeadAttention", *inputs, num_heads=config.num_attention_heads, domain=RUNTIME_DOMAIN)
+        bias, heads = torch.cat([part.bias for part in parts]), config.num_attention_heads
+        attended = add("MultiHeadAttention", *projected, bias, lengths, num_heads=heads, domain=RUNTIME_DOMAIN)
         states = _project_and_normalise(add, layer.attention.output, attended, states)
         widen = layer.intermediate.dense
         wide = add("BiasGelu", add("MatMul", states, widen.weight.T), widen.bias, domain=RUNTIME_DOMAIN)

@@ -2,9 +2,9 @@
 
 import asyncio
 import json
+from importlib.metadata import version
 from typing import Any
 
-from .. import __version__
 from ..pipelines.calls import Call
 from .admission import Admitted, Kind, Refusal, admit, check_limit
 from .lanes import Lane
@@ -56,11 +56,11 @@ def build_app(pipe: Any, max_body: int, max_queue: int, max_batch: int) -> FastA
     }
     app = FastAPI(
         title="aspect-sentiment",
-        version=__version__,
+        version=version("aspect-sentiment"),
         redoc_url=None,
         telemetry={"auto_configure": False, "tracing": False, "metrics": False, "logs": False},
-        exception_handlers={500: lambda *_: _error(500, "The server failed on this request. Its log has the cause.")},
     )
+    app.add_exception_handler(500, lambda *_: _error(500, "The server failed on this request. Its log has the cause."))
     app.state.lanes = lanes
 
     @app.post("/", openapi_extra=describe_operation(pipe.model.config))

@@ -3,22 +3,22 @@
 import hashlib
 import heapq
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import torch
 
-from ..evaluation.outcomes import run_requests
+from ..evaluation.outcomes import best_label, label_keys, run_requests
 from ..pipelines.inference import by_opinion
 from ..pipelines.model_protocol import SentimentModel
-from ..pipelines.topic_matching import TopicMatcher
+from ..pipelines.topic_matching import OVERALL, TopicMatcher, embed_phrases
 from ..processing.text_requests import Request, parse_request
 from ..processing.topic_requests import parse_topics
 from ..ready.resolve import load_model
-from .topic_clusters import cluster_opinions
+from .topic_clusters import cluster_opinions, without
 from .topic_files import topics_yaml
-from .topic_naming import Remark, describe_clusters
+from .topic_naming import Remark, describe_clusters, with_common_spelling
 
 SAMPLED_TEXTS = 5000
 SAMPLED_CHARACTERS = 2000  # of each text
@@ -72,15 +72,25 @@ def propose_topics(
         if len(remarks) + len(judgements) > MAX_OPINIONS:
             break
         for each in judgements:
-            vectors[len(remarks)] = torch.as_tensor(each.topic_vector)
-            remarks.append(Remark(read, *(span and " ".join(text[slice(*span)].split()) for span in each.pair)))
+            if each.opinion or best_label(each.probabilities, label_keys(model.config)) != "neutral":
+                vectors[len(remarks)] = torch.as_tensor(each.topic_vector)
+                remarks.append(
+                    Remark(read, *(span and " ".join(text[slice(*span)].lower().split()) for span in each.pair))
+                )
         read += 1
-    vectors = vectors[: len(remarks)]
-    clusters = cluster_opinions(model, vectors) if len(remarks) >= MIN_OPINIONS else []
+    vectors, (remarks, product) = vectors[: len(remarks)], with_common_spelling(remarks)
+    # Otherwise all that is said of the product would be one topic, be it of its comfort or its size.
+    direction = embed_phrases(model, [product or OVERALL])[0] * (product is not None)
+
+    def embed(phrases: Sequence[str]) -> torch.Tensor:
+        return without(embed_phrases(model, phrases), direction)
+
+    apart = without(vectors, direction)
+    clusters = cluster_opinions(embed, apart) if len(remarks) >= MIN_OPINIONS else []
     if not clusters:
         raise TooFewOpinions(f"{len(remarks)} opinions in {read} different texts are too few to find topics in.")
 
-    topics = describe_clusters(model, clusters, remarks, vectors)
+    topics = describe_clusters(embed, clusters, remarks, apart, product)
     matches = TopicMatcher(model, parse_topics(topics))(list(vectors))
     counts = Counter(topic for _, topic in {(r.text, m.topic) for r, m in zip(remarks, matches, strict=True)})
     names = sorted((name for name in topics if counts[name]), key=lambda name: (-counts[name], name))

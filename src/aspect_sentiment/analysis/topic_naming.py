@@ -1,23 +1,35 @@
 """A name and example phrases for each group of opinions."""
 
 from collections import Counter
-from collections.abc import Sequence
-from functools import cache
+from collections.abc import Iterator, Sequence
+from itertools import chain
 from typing import NamedTuple
 
+import torch
 from torch import Tensor
 
-from ..corpora.download import WRITTEN
-from ..corpora.marked_lines import topic_names
-from ..pipelines.model_protocol import SentimentModel
-from ..pipelines.topic_matching import OVERALL, embed_phrases
 from .grouping import name_aspects
-from .topic_clusters import centre
+from .reasons import Embed
+from .topic_clusters import FEWEST, VERDICTS, centre
 
+# Names that suit any domain, for a group whose opinions share no aspect.
+GENERAL_NAMES = (
+    "accessibility", "accuracy", "ads", "appearance", "atmosphere", "availability", "battery life", "billing",
+    "booking", "choice", "cleanliness", "comfort", "communication", "convenience", "crashes", "crowding",
+    "customer service", "delivery", "design", "drinks", "durability", "ease of use", "effectiveness", "facilities",
+    "faults", "features", "fit", "food", "installation", "location", "login", "management", "materials", "noise",
+    "packaging", "pain", "pay", "performance", "price", "privacy", "quality", "refunds", "reliability", "repairs",
+    "safety", "side effects", "size", "sleep", "smell", "sound", "space", "speed", "staff", "taste", "temperature",
+    "updates", "value for money", "waiting time", "weight", "working hours", "workload",
+)  # fmt: skip
 EXAMPLES = 5
 CANDIDATES = 40
 MAX_PHRASE_CHARACTERS = 50
 OWN_WORDS_BONUS = 0.3  # what a name gains on its cosine if all of a group's opinions, and no others, use it
+LEAST_USE = 0.2  # the share of a group's opinions that must have an aspect for it to be the name
+GOOD_NAME = 0.5  # the score below which a group has no name that fits, and so holds leftovers
+GOOD_EXAMPLE = 0.4  # a cosine
+PRODUCT_SHARE = 0.2  # of the named aspects, from which the commonest is taken for the product itself
 SAME_PHRASE = 0.85  # a cosine
 
 
@@ -29,11 +41,13 @@ class Remark(NamedTuple):
     opinion: str | None
 
 
-@cache
-def general_names() -> list[str]:
-    """The topics of several domains of the written corpus. They name a group whose opinions name no aspect."""
-    counts = Counter(name for path in WRITTEN.glob("*.txt") for name in topic_names(path))
-    return sorted(name for name, count in counts.items() if count > 1 and name != OVERALL)
+def with_common_spelling(remarks: Sequence[Remark]) -> tuple[list[Remark], str | None]:
+    """The remarks with one spelling for each aspect, and the aspect that is the product itself, if there is one."""
+    spelling = name_aspects(Counter(remark.aspect for remark in remarks if remark.aspect), {})
+    spelt = [remark._replace(aspect=remark.aspect and spelling[remark.aspect]) for remark in remarks]
+    counts = Counter(remark.aspect for remark in spelt if remark.aspect)
+    products = (term for term, count in counts.most_common(1) if count >= PRODUCT_SHARE * counts.total())
+    return spelt, next(products, None)
 
 
 def _commonest(phrases: Counter[str]) -> list[str]:
@@ -41,39 +55,58 @@ def _commonest(phrases: Counter[str]) -> list[str]:
     return sorted(short, key=lambda phrase: (-phrases[phrase], len(phrase), phrase))[:CANDIDATES]
 
 
-def _examples(model: SentimentModel, name: str, phrases: list[str], centres: Tensor, own: int) -> list[str]:
-    """The first `phrases` that are nearer to this topic than to any other, and that differ from each other."""
-    vectors, chosen = embed_phrases(model, [name, *phrases]), [0]
+def _examples(embed: Embed, name: str, phrases: list[str], centres: Tensor, own: int) -> list[str]:
+    """The first `phrases` that are nearer to the `own` centre than to any other, and that differ from each other."""
+    vectors, chosen = embed([name, *phrases]), [0]
     for index, cosines in enumerate(vectors[1:] @ centres.T, 1):
-        fits = cosines.argmax() == own and cosines[own] >= model.config.topic_threshold + 0.15
+        fits = cosines.argmax() == own and cosines[own] >= GOOD_EXAMPLE
         if fits and len(chosen) <= EXAMPLES and (vectors[chosen] @ vectors[index]).max() < SAME_PHRASE:
             chosen.append(index)
     return [phrases[index - 1] for index in chosen[1:]]
 
 
-def describe_clusters(
-    model: SentimentModel, clusters: Sequence[Tensor], remarks: Sequence[Remark], vectors: Tensor
-) -> dict[str, list[str]]:
-    """Each group's name, with its examples.
+def _meaning(embed: Embed, remarks: Sequence[Remark], vectors: Tensor) -> Tensor:
+    """A group's centre, halfway to the mean of its commonest words, which lies nearer to names."""
+    said = Counter(words for remark in remarks for words in (remark.aspect, remark.opinion) if words)
+    phrases = _commonest(said)
+    words = centre(embed(phrases) * torch.tensor([[said[phrase]] for phrase in phrases]).view(-1, 1))
+    return centre(torch.stack([centre(vectors), words]))
 
-    The name is the general name or the group's own aspect that is nearest to its centre. An aspect gains by being
-    common here and rare elsewhere, which the name of the product itself is not.
+
+def _names(embed: Embed, centres: Tensor, terms: Sequence[list[str | None]]) -> Iterator[tuple[float, str]]:
+    """For each group, the general name or its own aspect that is nearest to its centre, after that name's score.
+
+    An aspect gains by being common here and rare elsewhere.
     """
-    spelling = name_aspects(Counter(remark.aspect.lower() for remark in remarks if remark.aspect), {})
-    terms = [remark.aspect and spelling[remark.aspect.lower()] for remark in remarks]
-    everywhere, general = Counter(terms), embed_phrases(model, general_names())
-    centres = vectors.new_tensor([centre(vectors[cluster]).tolist() for cluster in clusters])
-    topics: dict[str, list[str]] = {}
-    for index, members in enumerate(cluster.tolist() for cluster in clusters):
-        here = Counter(term for member in members if (term := terms[member]))
-        own = _commonest(here)
-        scores = dict(zip(general_names(), (general @ centres[index]).tolist(), strict=True))
-        for term, cosine in zip(own, (embed_phrases(model, own) @ centres[index]).tolist(), strict=True):
-            scores[term] = cosine + OWN_WORDS_BONUS * (here[term] / len(members) * here[term] / everywhere[term]) ** 0.5
-        taken = {name.casefold() for name in topics}
-        name = max((name for name in scores if name.casefold() not in taken), key=scores.__getitem__)
-        said = Counter(words.lower() for member in members if (words := remarks[member].opinion))
-        # An aspect is an example only if it is mostly of this topic.
-        phrases = Counter({term: count for term, count in here.items() if 2 * count > everywhere[term]}) + said
-        topics[name] = _examples(model, name, _commonest(phrases), centres, index)
+    everywhere, general = Counter(chain(*terms)), embed(GENERAL_NAMES)
+    for middle, used in zip(centres, terms, strict=True):
+        here = Counter(filter(None, used))
+        own = [term for term in _commonest(here) if here[term] >= max(LEAST_USE * len(used), 4)]
+        bonuses = [OWN_WORDS_BONUS * here[term] / (len(used) * everywhere[term]) ** 0.5 for term in own]
+        scores = torch.cat([general @ middle, embed(own) @ middle + torch.tensor(bonuses)])
+        yield max(zip(scores.tolist(), (*GENERAL_NAMES, *own), strict=True))
+
+
+def describe_clusters(
+    embed: Embed, clusters: Sequence[Tensor], remarks: Sequence[Remark], vectors: Tensor, product: str | None
+) -> dict[str, list[str]]:
+    """Each topic's name, with its examples. Groups with one name are one topic, and the `product` is never a name."""
+    apart = [remark._replace(aspect=None) if remark.aspect == product else remark for remark in remarks]
+    groups = [[apart[member] for member in cluster.tolist()] for cluster in clusters]
+    meanings = [_meaning(embed, group, vectors[cluster]) for group, cluster in zip(groups, clusters, strict=True)]
+    names = _names(embed, torch.stack(meanings), [[remark.aspect for remark in group] for group in groups])
+    named: dict[str, list[int]] = {}
+    for (score, name), cluster in sorted(zip(names, clusters, strict=True), key=lambda each: each[0], reverse=True):
+        if score >= GOOD_NAME or name in named or len(named) < FEWEST:
+            named.setdefault(name, []).extend(cluster.tolist())
+    centres = torch.stack([*(centre(vectors[members]) for members in named.values()), *embed(VERDICTS)])
+    everywhere, topics = Counter(remark.aspect for remark in apart), {}
+    for index, (name, members) in enumerate(named.items()):
+        here = Counter(term for member in members if (term := apart[member].aspect))
+        # An aspect is an example only if it is mostly of this topic. The product is one only beside an opinion.
+        phrases = Counter({term: count for term, count in here.items() if 2 * count > everywhere[term]})
+        for _, aspect, opinion in map(remarks.__getitem__, members):
+            if opinion:
+                phrases[f"{opinion} {product}" if product and aspect == product else opinion] += 1
+        topics[name] = _examples(embed, name, _commonest(phrases), centres, index)
     return topics

@@ -39,8 +39,3 @@ def read_marked_lines(path: Path) -> list[Record]:
             records.append(_read_line(line.rstrip("\r\n")))
     problems.raise_any()
     return with_topics(records)
-
-
-def topic_names(path: Path) -> set[str]:
-    marks = _MARK.finditer(path.read_text(encoding="utf-8"))
-    return {name for mark in marks if mark[4] for name in mark[4].split(";")}

@@ -34,9 +34,8 @@ def _marked(text: str, marks: Iterable[tuple[int, int, str]], start: int = 0, en
             span = f'<span style="padding:1px 3px;border-radius:3px;{style}">{escape(text[first:stop])}</span>'
             parts += [escape(text[start:first]), span]
             start = stop
-    return (
-        f'<p style="margin:4px 0;line-height:1.8;overflow-wrap:anywhere">{"".join(parts)}{escape(text[start:end])}</p>'
-    )
+    parts.append(escape(text[start:end]))
+    return f'<p dir="auto" style="margin:4px 0;line-height:1.8;overflow-wrap:anywhere">{"".join(parts)}</p>'
 
 
 def _marks(result: Result) -> list[tuple[int, int, str]]:

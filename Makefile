@@ -19,7 +19,7 @@ demo: install
 	$(BIN)/aspect-sentiment predict --explain "The pasta was great but the service was slow."
 
 test: install
-	$(BIN)/pytest -q
+	$(BIN)/pytest -q --numprocesses 2 --dist loadfile
 
 lint: install
 	$(BIN)/ruff check .

@@ -10,6 +10,7 @@ MAPPED = ["configuration", "processing", "hub", "modeling", "pipelines", "recipe
 PACKAGES = {f"aspect_sentiment.{folder}": folder for folder in MAPPED}
 ONNX = ["onnx>=1.24", "onnxruntime>=1.32", "onnxscript>=0.7.2"]
 DEMO = ["gradio>=6.34"]
+CHECKS = ["build", "hypothesis", "import-linter", "mypy", "playwright", "pytest", "pytest-xdist", "ruff"]
 SERVE = ["fastapi>=0.168.5", "uvicorn>=0.58"]
 
 setup(
@@ -61,7 +62,7 @@ setup(
         "onnx": ONNX,
         "demo": DEMO,
         "serve": SERVE,
-        "dev": [*ONNX, *DEMO, *SERVE, "build", "hypothesis", "import-linter", "mypy", "playwright", "pytest", "ruff"],
+        "dev": [*ONNX, *DEMO, *SERVE, *CHECKS],
     },
     entry_points={"console_scripts": ["aspect-sentiment = aspect_sentiment_launcher:main"]},
 )

@@ -123,6 +123,13 @@ def spanish() -> Rows:
     yield [runs.link, runs.cell("rest16-es", *BOTH), runs.cell("rest16-es", "span_f1", "end_to_end_f1"), *runs.effort()]
 
 
+def opinions() -> Rows:
+    yield ["Test set", "Loose F1", "Complaints caught", "Topic F1", "The same three, by `opinions-unseen`"]
+    metrics, whole, partial = ("loose_f1", "complaints_caught", "topic_f1"), Runs("opinions"), Runs("opinions-unseen")
+    for name in ("memd-clothing", "memd-laptop", "memd-hotel", "memd-restaurant", "dmaste-electronics"):
+        yield [f"`{name}`", *(whole.cell(name, metric) for metric in metrics), partial.cell(name, *metrics)]
+
+
 def curve_runs() -> list[dict[str, Any]]:
     return list(map(json.loads, CURVE.read_bytes().splitlines())) if CURVE.is_file() else []
 
@@ -140,7 +147,8 @@ def curve() -> Rows:
 
 
 TABLES: dict[str, Callable[[], Rows]] = {
-    table.__name__: table for table in (ready, aclt, rilgnet, pooled, ablations, evidence, trees, spanish, curve)
+    table.__name__: table
+    for table in (ready, opinions, curve, aclt, rilgnet, pooled, ablations, evidence, trees, spanish)
 }
 
 

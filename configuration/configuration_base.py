@@ -38,7 +38,7 @@ class AspectSentimentConfig(PreTrainedConfig):
     opinions: bool = option(False, "The heads that find opinions and link them to aspects. Added as the tagger is.")
     opinion_threshold: float = option(0.5, "The probability from which words are taken for an opinion.")
     topics: bool = option(False, "The head that gives each opinion a topic vector. Added as the tagger is.")
-    topic_threshold: float = option(0.3, "The cosine that a topic has to reach to fit an opinion.")
+    topic_threshold: float = option(0.35, "The cosine that a topic has to reach to fit an opinion.")
     class_weights: list[float] | None = option(None, "A loss weight for each label, in the order of `id2label`.")
     temperature: float = 1.0  # divides the logits before the pipeline's softmax; training fits it on validation data
     provenance: dict[str, Any] | None = None  # how the model was trained and what it scored, for its card

@@ -43,6 +43,7 @@ setup(
         "peft>=0.22",
         "openpyxl>=3.1.5",
         "python-calamine>=0.11",
+        "py3langid>=0.4",
         "scikit-learn>=1.6",
         "typer>=0.29.5",
         "rich>=15",

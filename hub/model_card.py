@@ -62,6 +62,7 @@ def render_card(config: AspectSentimentConfig, widget_scores: Sequence[Sequence[
     name = facts.get("name", config.model_class_name)
     data = ModelCardData(
         model_name=name,
+        language=facts.get("language") or None,
         library_name="transformers",
         pipeline_tag="text-classification",  # the Hub's list of tasks is fixed
         tags=[TASK, "aspect-based-sentiment-analysis", config.model_type, "custom_code"],

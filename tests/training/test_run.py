@@ -25,6 +25,7 @@ def test_a_run_leaves_a_scored_model_and_no_checkpoints(train, tmp_path):
     assert json.loads((folder / "all_results.json").read_text())["test_aspects"] == 9
     assert not list(folder.glob("checkpoint-*")) and "| test.jsonl | test | 9 |" in (folder / "README.md").read_text()
     assert str(tmp_path.parent) not in (folder / "README.md").read_text() + (folder / "config.json").read_text()
+    assert "language:\n- en\n" in (folder / "README.md").read_text()
 
 
 @pytest.mark.parametrize("name", RECIPES)

@@ -16,6 +16,7 @@ from rich.console import Console
 from rich.progress import Progress, track
 
 from ..configuration.configuration_base import TASK
+from ..corpora.languages import language_warning
 from ..pipelines.pipeline_aspect_sentiment import AspectSentimentPipeline
 from ..ready.resolve import load_model
 from ..tables.destinations import reserved, whole_file
@@ -72,6 +73,15 @@ class Analyser:
         if any(math.isnan(prediction["score"] or 0) for prediction in predictions):
             raise ValueError(f"{self.model} gave NaN for a score. Use --dtype float32, or another checkpoint.")
         return predictions
+
+    def warnings(self, texts: Iterable[str]) -> list[str]:
+        """Reasons to doubt what the model will say of these texts."""
+        warning = language_warning(texts, (self.pipe.model.config.provenance or {}).get("language", ()))
+        return [warning] if warning else []
+
+    def warn(self, reviews: Reviews) -> None:
+        for warning in self.warnings(reviews.all_texts()):
+            messages.print(warning)
 
     def identity(self) -> object:
         """Changes when the answers would: with the arguments, the config or the trained weights."""
@@ -152,6 +162,8 @@ def predict_to_file(reviews: Reviews, analyser: Analyser, output: Path) -> None:
             state.wait_for_everyone()  # no process touches a journal before the first has the lock
         journal = Journal(output, (_texts_digest(reviews), analyser.identity()), processes)
         done = journal.recover(rank)
+        if rank == 0:
+            analyser.warn(reviews)
         if done and rank == 0:
             messages.print(f"Going on after row {min(done * processes, survey.rows):,} of an earlier run.")
         results = predictions_for(reviews, islice(reviews.rows(), rank + done * processes, None, processes), analyser)

@@ -58,10 +58,11 @@ def analyse_for_report(
     places, rows, *saved = zip(*(numbered_saved(reviews) if added else reviews.numbered()), strict=True)
     columns = [column for column in survey.types if column not in (*reviews.text_columns, *added.values())]
     facets = read_facets({column: [row.get(column) for row in rows] for column in columns}, options, reviews.name)
-    facets["place"] = "Results row" if added else "Row"
+    facets |= {"place": "Results row" if added else "Row", "warnings": []}
 
     found = Findings(list(places))
     if not added:
+        facets["warnings"] = analyser.warnings(reviews.all_texts(rows))
         analyser = asking_most(analyser, reviews.all_texts(rows), by_aspect=bool(options.groups))
         found.has_topics = bool(analyser.arguments["topics"])
     _gather(reviews, rows, saved[0] if added else track(predictions_for(reviews, rows, analyser), len(rows)), found)

@@ -65,4 +65,4 @@ def report(
     reviews = Reviews.from_file(path, text_column, encoding, delimiter, sheet)
     figures = analyse_for_report(reviews, Analyser(model, arguments, device, fast=fast), options)
     write_report(title or path.stem, figures, output)
-    messages.print(*figures["notes"], f"Wrote {output}", sep="\n")
+    messages.print(*figures["warnings"], *figures["notes"], f"Wrote {output}", sep="\n")

@@ -48,6 +48,7 @@ def coloured(text: str, predictions: Iterable[Prediction]) -> Text:
 def print_predictions(reviews: Reviews, analyser: Analyser, style: str) -> None:
     survey = reviews.survey()
     analysed = analyse(reviews, analyser)
+    analyser.warn(reviews)
     if style == "jsonl":
         sys.stdout.writelines(map(json_line, nested_rows(survey.types, analysed)))
     elif style == "csv":

@@ -31,7 +31,9 @@ def topics(
     if output:
         check_output(output, path, suffixes=(".yaml", ".yml"))
     reviews = Reviews.from_file(path, text_column, encoding, delimiter, sheet)
-    proposal = topics_in(reviews.all_texts(), Analyser(model, device=device))
+    analyser = Analyser(model, device=device)
+    analyser.warn(reviews)
+    proposal = topics_in(reviews.all_texts(), analyser)
     if output is None:
         print(proposal.as_yaml(), end="")
         return

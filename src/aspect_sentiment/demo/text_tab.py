@@ -1,5 +1,6 @@
 """The tab that analyses one review."""
 
+import html
 import re
 from dataclasses import dataclass
 from typing import Any
@@ -61,7 +62,8 @@ class TextTab:
         opinions = " The underlined words are the <b>opinion</b>." * self.analyser.pipe.model.config.opinions
         legend = LEGEND.format(opinions=opinions) if judged else "<p>The model found no opinion in this review.</p>"
         menu = gr.Dropdown(choices=choices, value=None, visible=bool(judged))
-        return draw_explanation(text, results) + legend, (text, judged), menu, ""
+        doubts = "".join(f'<p role="status">{html.escape(each)}</p>' for each in self.analyser.warnings([text]))
+        return doubts + draw_explanation(text, results) + legend, (text, judged), menu, ""
 
     def explain(self, analysed: tuple[str, list[Result]] | None, number: int | None) -> str:
         if analysed is None or number is None:

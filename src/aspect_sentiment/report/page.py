@@ -21,6 +21,7 @@ def write_report(title: str, figures: dict[str, Any], output: Path) -> None:
     digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
     payload = page_json(figures)
     template = Environment(autoescape=True).from_string(page)
-    html = template.render(title=title, style=style, script=script, script_hash=digest, data=payload)
+    shown = {"title": title, "warnings": figures["warnings"]}
+    html = template.render(**shown, style=style, script=script, script_hash=digest, data=payload)
     with whole_file(output) as scratch:
         scratch.write_bytes(html.encode(errors="backslashreplace"))

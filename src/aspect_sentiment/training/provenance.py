@@ -1,11 +1,14 @@
 """Recording in a config how its model was made, for the model card."""
 
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
 import torch
 
 from ..corpora.catalog import CORPORA
+from ..corpora.languages import SAMPLE, languages_of
+from ..corpora.records import Record
 
 REPORTED_ARGUMENTS = (
     "learning_rate", "head_learning_rate", "per_device_train_batch_size", "gradient_accumulation_steps", "world_size",
@@ -61,3 +64,12 @@ def note_data(config: Any, name: str, credit: str = "the model's author", terms:
 def note_result(config: Any, dataset: str, split: str, metrics: dict[str, float]) -> None:
     rounded = {name: round(value, 6) for name, value in metrics.items() if name != "runtime"}
     _facts(config).setdefault("results", []).append({"dataset": dataset, "split": split, "metrics": rounded})
+
+
+def note_languages(config: Any, corpora: Iterable[Sequence[Record]]) -> None:
+    """Add the corpora's languages, unless the model has had other training, in languages that it does not record."""
+    facts = _facts(config)
+    if "language" in facts or "settings" not in facts:
+        samples = (records[:: len(records) // SAMPLE + 1] for records in corpora)
+        found = (languages_of(record["text"] for record in sample) for sample in samples)
+        facts["language"] = sorted(set(facts.get("language", ())).union(*found))

@@ -27,7 +27,7 @@ from .label_sets import labels_of
 from .mixing import RunData, load_run_data, one_epoch
 from .options import Options, parse_options
 from .partial_labels import for_heads, warn_of_unmarked
-from .provenance import note_data, note_result
+from .provenance import note_data, note_languages, note_result
 from .trainer import AspectSentimentTrainer
 
 
@@ -112,6 +112,7 @@ def run(options: Options) -> dict[str, float]:
         warn_of_unmarked(model, data.sources[-1].records, data.sources[-1].name)
     for source in data.sources:
         note_data(model.config, source.name)
+    note_languages(model.config, (source.records for source in data.sources))
     if options.model.teacher:
         _distil(options, data, model)
 

@@ -15,7 +15,7 @@ from setfit import AbsaModel, AbsaTrainer, TrainingArguments
 from transformers import set_seed
 
 BODY = "sentence-transformers/all-MiniLM-L6-v2"
-MAX_STEPS = 250  # for each of its two bodies. Its one epoch grows with the square of the spans
+MAX_STEPS = 100  # for each of its two bodies. Its one epoch grows with the square of the spans
 
 
 def read(path: str) -> list[Any]:

@@ -3,6 +3,7 @@ output_dir: runs/opinions-unseen
 encoder: sentence-transformers/all-MiniLM-L6-v2
 edge_size: 64
 tag_loss_weight: 3
+opinion_threshold: 0.4
 learning_rate: 2.0e-4
 head_learning_rate: 1.0e-3
 encoder_dropout: 0.0

@@ -1,7 +1,8 @@
 """Faster float32 matrix products for inference on a CPU.
 
 PyTorch sends them to MKL, which leaves AVX-512 unused on AMD processors. Its other library, oneDNN, uses it on any
-processor, and is then over twice as fast. `torch.backends.mkldnn.enabled = False` turns this module off.
+processor, and is then over twice as fast. On Intel's it gains nothing, and still takes more memory.
+`torch.backends.mkldnn.enabled = False` turns this module off.
 """
 
 from collections.abc import Callable
@@ -44,5 +45,6 @@ def fast_products(device: torch.device) -> AbstractContextManager[Any]:
         and torch.backends.mkldnn.enabled
         and hasattr(torch.ops.mkldnn, "_linear_pointwise")
         and torch.backends.cpu.get_cpu_capability() == "AVX512"
+        and "Intel" not in torch.cpu.get_capabilities().get("cpu_name", "")
     )
     return _OneDnnProducts() if usable else nullcontext()

@@ -12,6 +12,7 @@ def as_on_an_avx512_processor(monkeypatch):
     if not torch.backends.mkldnn.is_available():
         pytest.skip("this PyTorch has no oneDNN")
     monkeypatch.setattr(torch.backends.cpu, "get_cpu_capability", lambda: "AVX512")
+    monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: {"cpu_name": "AMD EPYC"})
 
 
 def run(layer, inputs):
@@ -42,6 +43,12 @@ def test_training_other_precisions_and_the_switch_keep_the_stock_products(monkey
         assert not run(torch.nn.Linear(6, 4).double(), inputs.double())[1]
         monkeypatch.setattr(torch.backends.mkldnn, "enabled", False)
         assert not run(layer, inputs)[1]
+
+
+def test_an_intel_processor_keeps_the_stock_products(monkeypatch):
+    monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: {"cpu_name": "Intel Xeon"})
+    with torch.no_grad():
+        assert not run(torch.nn.Linear(6, 4), torch.randn(3, 6))[1]
 
 
 def test_onednn_never_gets_a_weight_with_gaps_between_its_rows(monkeypatch):

@@ -124,7 +124,13 @@ def spanish() -> Rows:
 
 
 def opinions() -> Rows:
-    yield ["Test set", "Loose F1", "Complaints caught", "Topic F1", "The same three, by `opinions-unseen`"]
+    yield [
+        "Test set",
+        "Loose F1",
+        "Complaints caught",
+        "Topic F1",
+        "The same three, with the domain left out of training",
+    ]
     metrics, whole, partial = ("loose_f1", "complaints_caught", "topic_f1"), Runs("opinions"), Runs("opinions-unseen")
     for name in ("memd-clothing", "memd-laptop", "memd-hotel", "memd-restaurant", "dmaste-electronics"):
         yield [f"`{name}`", *(whole.cell(name, metric) for metric in metrics), partial.cell(name, *metrics)]

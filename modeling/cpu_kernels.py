@@ -1,7 +1,7 @@
 """Faster float32 matrix products for inference on a CPU.
 
 PyTorch sends them to MKL, which leaves AVX-512 unused on AMD processors. Its other library, oneDNN, uses it on any
-processor, and is then over twice as fast. On Intel's it gains nothing, and still takes more memory.
+processor, and is then over twice as fast. On Intel's it is slower.
 `torch.backends.mkldnn.enabled = False` turns this module off.
 """
 

@@ -41,6 +41,8 @@ def _prepare_output() -> None:
 def main() -> None:
     """Run the command. What a user can put right is reported in one line."""
     os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
+    # oneDNN compiles a kernel for each batch shape. Its default cache of 1,024 takes 200 MB and saves no time.
+    os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "64")
     _prepare_output()
     try:
         app(prog_name="aspect-sentiment")

@@ -129,7 +129,7 @@ def opinions() -> Rows:
         "Loose F1",
         "Complaints caught",
         "Topic F1",
-        "The same three, with the domain left out of training",
+        "The same, by `opinions-unseen`",
     ]
     metrics, whole, partial = ("loose_f1", "complaints_caught", "topic_f1"), Runs("opinions"), Runs("opinions-unseen")
     for name in ("memd-clothing", "memd-laptop", "memd-hotel", "memd-restaurant", "dmaste-electronics"):

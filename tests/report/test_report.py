@@ -56,6 +56,11 @@ def test_ratings_as_people_write_them():
         read_facets({"mark": ["good"]}, FacetOptions(rating_column="mark"), "a")
 
 
+def test_the_placeholder_date_of_exports_is_no_date():
+    cells = ["1970-01-01", "1970-01-02", "2026-01-01"]
+    assert read_facets({"date": cells}, FacetOptions(), "a")["days"] == [None, 1, 20454]
+
+
 def test_similar_opinions_are_one_reason_within_a_heading():
     axes = dict(zip(("no room", "tight", "hard"), torch.eye(3), strict=True))
     axes["cramped"] = 0.9 * axes["no room"] + 0.43 * axes["tight"]

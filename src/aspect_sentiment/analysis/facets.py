@@ -58,7 +58,8 @@ def _days(cells: Sequence[Any], column: str, date_format: str | None) -> dict[st
     dates = parse_dates([cell for cell in cells if not is_blank(cell)], column, date_format)
     if not dates:
         raise ValueError(f"{column!r} holds no dates.")
-    return {"days": [(dates[cell] - date(1970, 1, 1)).days if cell in dates else None for cell in cells]}
+    days = {cell: (day - date(1970, 1, 1)).days for cell, day in dates.items()}
+    return {"days": [days.get(cell) or None for cell in cells]}  # day 0 is what exports write for a missing date
 
 
 def _groups(cells: Sequence[Any], column: str) -> dict[str, Any]:

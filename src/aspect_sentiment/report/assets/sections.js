@@ -3,6 +3,7 @@ const IS_USUAL = data.labels[COMPLAINT] === "negative" && data.labels[PRAISE] ==
 const labelName = (label) => (IS_USUAL && { [COMPLAINT]: "Complaints", [PRAISE]: "Praise" }[label]) || data.labels[label];
 const COMPLAINTS = IS_USUAL ? "Complaints" : `“${data.labels[COMPLAINT]}”`;
 const openTopic = (view) => view.topics.find((topic) => `${topic.index}` === state.topic);
+const tenths = (value) => value.toFixed(1).replace("-0.0", "0.0");
 const about = (topic) => (topic ? [" about ", isolated(topic.name)] : " of any kind");
 const topicLink = (id, topic) => link(id, () => go({ topic: topic.index, label: null, reason: null }, `topic-${topic.index}`), isolated(topic.name));
 
@@ -18,7 +19,8 @@ function quotes(items) {
 }
 
 function mentionQuotes(mentions) {
-  const surest = mentions.toSorted((a, b) => (b[PERCENT] ?? 0) - (a[PERCENT] ?? 0));
+  // Those that give a shared reason come first, as the surest of all are often untypical.
+  const surest = mentions.toSorted((a, b) => (b[REASON] > 0) - (a[REASON] > 0) || (b[PERCENT] ?? 0) - (a[PERCENT] ?? 0));
   const marksOf = (own) => own.flatMap((m) => [[m[OPINION_START], m[OPINION_END], "opinion"], [m[ASPECT_START], m[ASPECT_END], "aspect"]]).filter((mark) => mark[0] != null);
   return quotes([...groupBy(surest, (mention) => mention[REVIEW])].map(([review, own]) => [review, () => marksOf(own), toneOf(own[0][LABEL])]));
 }
@@ -73,7 +75,7 @@ function costsSection(view) {
   if (!costs.length) return [heading, note(`Too few reviews to rank on: ${number(rated.length)} have a rating. ${rule}, among ${LIMITS.ratings} or more rated reviews.`)];
   const list = table(["Complaint about", `Goes with ${unit} lost (95% interval)`, "Lost from the average"]);
   list.append(...costs.map(({ topic, cost, margin, gain, isClear }, i) => tableRow(
-    [isClear && `${i + 1}. `, topicLink(`cost-${topic.index}`, topic)], [cost.toFixed(1), make("small", {}, ` (${(cost - margin).toFixed(1)} to ${(cost + margin).toFixed(1)})`)],
+    [isClear && `${i + 1}. `, topicLink(`cost-${topic.index}`, topic)], [tenths(cost), make("small", {}, ` (${tenths(cost - margin)} to ${tenths(cost + margin)})`)],
     isClear ? meter(gain.toFixed(2), gain / costs[0].gain, "bad") : make("small", {}, "no clear cost"))));
   return [heading, list, note("How much lower ", isolated(data.ratingName), ` is in a review with the complaint, with the other topics held fixed; then that, times how common it is. This is an association in ${counted(rated.length)}, and no proof of cause. ${rule}.`)];
 }
@@ -120,13 +122,13 @@ function coverageSection(view) {
     const answered = new Set(reviewsOf(view.all.mentions));
     return [
       ["silent", "gave no result", view.reviews.filter((review) => !answered.has(review))],
-      ["empty", "had no text, and are left out of every share", view.rows.filter((row) => data.states[row] === EMPTY)],
-      ["duplicate", "repeated an earlier text, and are counted like any other", view.rows.filter((row) => data.states[row] === DUPLICATE)],
+      ["empty", "had no text, which leaves a row out of every share", view.rows.filter((row) => data.states[row] === EMPTY)],
+      ["duplicate", "repeated an earlier text, which counts like any other", view.rows.filter((row) => data.states[row] === DUPLICATE)],
       data.days && ["undated", "had no usable date", view.reviews.filter((review) => data.days[review] === null)],
       data.ratings && ["unrated", "had no usable rating", view.reviews.filter((review) => data.ratings[review] === null)],
     ].filter(Boolean);
   });
-  const item = ([key, words, reviews]) => make("li", {}, reviews.length ? link(`read-${key}`, () => go({ read: state.read === key ? null : key }), counted(reviews.length)) : "None", ` ${words}.`,
+  const item = ([key, words, reviews]) => make("li", {}, reviews.length ? link(`read-${key}`, () => go({ read: state.read === key ? null : key }), counted(reviews.length)) : "No review", ` ${words}.`,
     state.read === key && reviews.length > 0 && make("div", { class: "panel" }, quotes(reviews.map((review) => [review, [], "plain"]))));
   return [make("h2", {}, `What this covers: ${counted(view.rows.length, "row")}`), make("ul", {}, kinds.map(item)), data.notes.map((text) => note(text))];
 }

@@ -18,7 +18,7 @@ from ..processing.topic_requests import parse_topics
 from ..ready.resolve import load_model
 from .topic_clusters import cluster_opinions, without
 from .topic_files import topics_yaml
-from .topic_naming import Remark, describe_clusters, with_common_spelling
+from .topic_naming import Remark, describe_clusters, with_common_spelling, without_the_whole
 
 SAMPLED_TEXTS = 5000
 SAMPLED_CHARACTERS = 2000  # of each text
@@ -90,7 +90,8 @@ def propose_topics(
     if not clusters:
         raise TooFewOpinions(f"{len(remarks)} opinions in {read} different texts are too few to find topics in.")
 
-    topics = describe_clusters(embed, clusters, remarks, apart, product)
+    parts = without_the_whole(remarks, vectors, embed_phrases(model, [OVERALL])[0])
+    topics = describe_clusters(embed, clusters, parts, apart, product)
     matches = TopicMatcher(model, parse_topics(topics))(list(vectors))
     counts = Counter(topic for _, topic in {(r.text, m.topic) for r, m in zip(remarks, matches, strict=True)})
     names = sorted((name for name in topics if counts[name]), key=lambda name: (-counts[name], name))

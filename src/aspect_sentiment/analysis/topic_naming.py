@@ -1,6 +1,6 @@
 """A name and example phrases for each group of opinions."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import chain
 from typing import NamedTuple
@@ -30,6 +30,7 @@ LEAST_USE = 0.2  # the share of a group's opinions that must have an aspect for 
 GOOD_NAME = 0.5  # the score below which a group has no name that fits, and so holds leftovers
 GOOD_EXAMPLE = 0.4  # a cosine
 PRODUCT_SHARE = 0.2  # of the named aspects, from which the commonest is taken for the product itself
+THE_WHOLE = 0.3  # the cosine to `overall` from which what is said of an aspect is said of the whole thing
 SAME_PHRASE = 0.85  # a cosine
 
 
@@ -48,6 +49,15 @@ def with_common_spelling(remarks: Sequence[Remark]) -> tuple[list[Remark], str |
     counts = Counter(remark.aspect for remark in spelt if remark.aspect)
     products = (term for term, count in counts.most_common(1) if count >= PRODUCT_SHARE * counts.total())
     return spelt, next(products, None)
+
+
+def without_the_whole(remarks: Sequence[Remark], vectors: Tensor, overall: Tensor) -> list[Remark]:
+    """The remarks without aspects such as "laptop", "place" and "them", which would be poor names and examples."""
+    uses = defaultdict(list)
+    for index, remark in enumerate(remarks):
+        uses[remark.aspect].append(index)
+    whole = {term for term, indices in uses.items() if centre(vectors[indices]) @ overall >= THE_WHOLE}
+    return [remark._replace(aspect=None) if remark.aspect in whole else remark for remark in remarks]
 
 
 def _commonest(phrases: Counter[str]) -> list[str]:

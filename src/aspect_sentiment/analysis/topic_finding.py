@@ -22,6 +22,7 @@ from .topic_naming import Remark, describe_clusters, with_common_spelling, witho
 
 SAMPLED_TEXTS = 5000
 SAMPLED_CHARACTERS = 2000  # of each text
+TEXTS_AT_ONCE = 128  # over a whole pool, the results that wait fragment the heap by hundreds of megabytes
 MAX_OPINIONS = 30_000
 MIN_OPINIONS = 10
 
@@ -67,7 +68,9 @@ def propose_topics(
         raise ValueError("This model has no head for topics. Use one that was trained with `--topics true`.")
     remarks: list[Remark] = []
     vectors, read = torch.zeros(MAX_OPINIONS, model.config.encoder_config.hidden_size), 0
-    judged = run_requests(model, [Request(text, None) for text in texts], on_progress, opinions=True)
+    requests = [Request(text, None) for text in texts]
+    parts = (requests[start : start + TEXTS_AT_ONCE] for start in range(0, len(texts), TEXTS_AT_ONCE))
+    judged = (each for part in parts for each in run_requests(model, part, on_progress, opinions=True))
     for text, judgements in zip(texts, map(by_opinion, judged), strict=True):
         if len(remarks) + len(judgements) > MAX_OPINIONS:
             break
@@ -90,8 +93,8 @@ def propose_topics(
     if not clusters:
         raise TooFewOpinions(f"{len(remarks)} opinions in {read} different texts are too few to find topics in.")
 
-    parts = without_the_whole(remarks, vectors, embed_phrases(model, [OVERALL])[0])
-    topics = describe_clusters(embed, clusters, parts, apart, product)
+    named = without_the_whole(remarks, vectors, embed_phrases(model, [OVERALL])[0])
+    topics = describe_clusters(embed, clusters, named, apart, product)
     matches = TopicMatcher(model, parse_topics(topics))(list(vectors))
     counts = Counter(topic for _, topic in {(r.text, m.topic) for r, m in zip(remarks, matches, strict=True)})
     names = sorted((name for name in topics if counts[name]), key=lambda name: (-counts[name], name))

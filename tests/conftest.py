@@ -5,6 +5,7 @@ import sys
 
 import pytest
 import torch
+from filelock import FileLock
 from hypothesis import settings
 from transformers import pipeline
 
@@ -56,20 +57,25 @@ def build(backbone):
     return build
 
 
-def _train(model, folder, records, epochs):
+def _train(model, folders, name, records):
+    """Parallel test processes share one training."""
+    base = folders.getbasetemp()
+    folder = (base.parent if "PYTEST_XDIST_WORKER" in os.environ else base) / f"{name}-model"
     quiet = {"eval_strategy": "no", "save_strategy": "no", "disable_tqdm": True, "use_cpu": True}
     rates = {"learning_rate": 5e-3, "head_learning_rate": 5e-3, "freeze_embeddings": False}
-    args = AspectSentimentTrainingArguments(str(folder), num_train_epochs=epochs, **rates, **quiet)
-    trainer = AspectSentimentTrainer(model, args, train_dataset=records)
-    trainer.train()
-    trainer.save_model()
+    with FileLock(f"{folder}.lock"):
+        if not (folder / "config.json").is_file():
+            args = AspectSentimentTrainingArguments(str(folder), num_train_epochs=40, **rates, **quiet)
+            trainer = AspectSentimentTrainer(model, args, train_dataset=records)
+            trainer.train()
+            trainer.save_model()
     return str(folder)
 
 
 @pytest.fixture(scope="session")
 def trained(build, tmp_path_factory):
     """The folder of a tiny ACLT that has learnt to find and judge the aspects of the made-up reviews."""
-    return _train(build(tagger=True, loud=False), tmp_path_factory.mktemp("trained"), tiny.reviews(), 40)
+    return _train(build(tagger=True, loud=False), tmp_path_factory, "trained", tiny.reviews())
 
 
 @pytest.fixture(scope="session")
@@ -78,7 +84,7 @@ def topical(build, tmp_path_factory):
     model = build(tagger=True, opinions=True, topics=True, loud=False)
     with torch.no_grad():  # a random encoder gives all phrases much the same vector, unless their words dominate
         model.get_input_embeddings().weight[len(model.processor.tokenizer.all_special_ids) :] *= 10
-    return _train(model, tmp_path_factory.mktemp("topical"), tiny.opinion_reviews(), 40)
+    return _train(model, tmp_path_factory, "topical", tiny.opinion_reviews())
 
 
 @pytest.fixture(scope="session")

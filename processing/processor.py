@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 import torch
-from tokenizers import Regex, models, pre_tokenizers
+from tokenizers import Regex, models, normalizers, pre_tokenizers
 from transformers import AutoConfig, AutoTokenizer, BatchEncoding
 
 from ..configuration.configuration_base import AspectSentimentConfig
@@ -52,6 +52,9 @@ class AspectSentimentProcessor:
         if isinstance(self._backend.model, models.WordPiece):  # it would read "great😀" as one unknown token
             symbols = pre_tokenizers.Split(Regex(r"[\p{So}\p{Sk}]"), "isolated")
             self._backend.pre_tokenizer = pre_tokenizers.Sequence([self._backend.pre_tokenizer, symbols])
+        if config.lowercase:
+            own = [self._backend.normalizer] if self._backend.normalizer else []
+            self._backend.normalizer = normalizers.Sequence([*own, normalizers.Lowercase()])
         self._word_mark = self._backend.token_to_id("\u2581")
         self._read_template()
 

@@ -65,6 +65,19 @@ def test_any_span_lands_on_text_tokens_of_one_row(processor, text, data):
     assert row.text_positions.start <= first < stop <= row.text_positions.stop < len(row.input_ids) <= 24
 
 
+@pytest.mark.parametrize("kind", KINDS)
+def test_with_lowercase_capitals_change_no_token_and_no_offset(build, kind):
+    processor = build(encoder=kind, lowercase=True).processor
+    quiet, loud, dotted = processor.tokenize([SENTENCE.lower(), SENTENCE.upper(), "İİ PASTA"])
+    assert (loud.ids, loud.starts, loud.ends) == (quiet.ids, quiet.starts, quiet.ends)
+    assert dotted.words[-1][:2] == (3, 8)  # in lower case, İ is two characters
+
+
+def test_without_lowercase_a_cased_encoder_sees_capitals(build):
+    quiet, loud = build(encoder="roberta").processor.tokenize([SENTENCE.lower(), SENTENCE.upper()])
+    assert loud.ids != quiet.ids
+
+
 def test_a_short_last_sentence_is_judged_with_what_follows(build):
     processor = build().processor
     (tokens,) = processor.tokenize(["we came on a tuesday . " * 3 + "the pasta . was awful ."])

@@ -38,6 +38,15 @@ def test_a_record_teaches_only_the_heads_that_it_annotates(build):
     assert taught(model, named) == [spans, 10, 1, 0]
 
 
+@pytest.mark.parametrize(("scale", "warnings"), [(0, 1), (100, 0)])
+def test_an_encoder_that_cannot_tell_phrases_apart_is_named_once(build, caplog, scale, warnings):
+    model, anchors = build(opinions=True, topics=True), Anchors()
+    model.get_input_embeddings().weight.data[len(model.processor.tokenizer.all_special_ids) :] *= scale
+    anchors.prepare(model, [FULL])
+    anchors.prepare(model, opinion_reviews())
+    assert caplog.text.count("may learn no topic") == warnings
+
+
 def test_each_pair_of_a_long_text_is_taught_once(build):
     whole = pairs_record("Slow.", (None, "Slow"))
     for row in opinion_reviews()[:12]:

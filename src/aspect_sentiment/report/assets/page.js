@@ -2,6 +2,7 @@
 const byId = (id) => document.getElementById(id);
 const SECTIONS = { found: foundSection, topics: topicsSection, costs: costsSection, trend: trendSection, groups: groupsSection, coverage: coverageSection };
 const MENU_VALUES = 2000;
+const WHOLE = select([], NaN, NaN); // the slowest view to count, and the one that readers come back to
 let state, view, filterKey, drawn;
 
 const shownColumn = () => (data.columns[state.by] ? Number(state.by) : 0);
@@ -42,7 +43,7 @@ function draw() {
   state = Object.fromEntries(new URLSearchParams(drawn.slice(1)));
   const groups = data.columns.flatMap((column, index) => (column.values[state[`g${index}`]] === undefined ? [] : [[index, Number(state[`g${index}`])]]));
   const focused = document.activeElement.id, key = JSON.stringify([groups, state.from, state.to]);
-  if (key !== filterKey) [view, filterKey] = [select(groups, dayOf(state.from), dayOf(state.to)), key];
+  if (key !== filterKey) [view, filterKey] = [groups.length || state.from || state.to ? select(groups, dayOf(state.from), dayOf(state.to)) : WHOLE, key];
   drawFilters(groups);
   drawSummary();
   for (const [id, section] of Object.entries(SECTIONS)) {

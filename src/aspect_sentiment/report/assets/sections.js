@@ -42,7 +42,8 @@ function topicsSection(view) {
   const total = view.reviews.length, open = openTopic(view);
   const most = view.topics.reduce((count, topic) => Math.max(count, topic.complaints.length, topic.praise.length), 0) / total;
   function row(topic) {
-    const gist = reasonsOf(topic, COMPLAINT).filter((reason) => reason.index).slice(0, 3).map((reason, i) => [i > 0 && ", ", isolated(reason.name), ` (${number(reason.count)})`]);
+    const reasons = remembered(view, `reasons ${topic.index}`, () => reasonsOf(topic, COMPLAINT));
+    const gist = reasons.filter((reason) => reason.index).slice(0, 3).map((reason, i) => [i > 0 && ", ", isolated(reason.name), ` (${number(reason.count)})`]);
     const button = make("button", { id: `topic-${topic.index}`, class: "topic", "aria-expanded": topic === open, onclick: () => go({ topic: topic === open ? null : topic.index, label: null, reason: null }, `topic-${topic.index}`) },
       make("span", { class: "name" }, isolated(topic.name)), shareMeter(topic.complaints.length, total, most, "bad"), shareMeter(topic.praise.length, total, most, "good"),
       gist.length > 0 && topic !== open && make("small", { class: "gist" }, gist));

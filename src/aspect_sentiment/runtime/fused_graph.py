@@ -1,7 +1,7 @@
 """A BERT-style encoder written directly in ONNX Runtime's fused operators.
 
 The runtime's own fusions match patterns in a traced graph, and miss silently when a release of torch or transformers
-traces differently. Attention, skip connections with their layer norm, and bias with GELU are one operator each here.
+traces differently. Attention, and bias with GELU, are one operator each here.
 """
 
 from typing import Any
@@ -30,9 +30,9 @@ def _embeddings(add: Graph, layer: Any, has_types: bool) -> str:
 
 
 def _project_and_normalise(add: Graph, layer: Any, states: str, skipped: str) -> str:
-    norm, projected = layer.LayerNorm, add("MatMul", states, layer.dense.weight.T)
-    inputs = projected, skipped, norm.weight, norm.bias, layer.dense.bias
-    return add("SkipLayerNormalization", *inputs, epsilon=norm.eps, domain=RUNTIME_DOMAIN)
+    """With `Add` for `Sum`, the runtime would put in its `SkipLayerNormalization`, which is several times slower."""
+    norm, summed = layer.LayerNorm, add("Sum", add("MatMul", states, layer.dense.weight.T), layer.dense.bias, skipped)
+    return add("LayerNormalization", summed, norm.weight, norm.bias, epsilon=norm.eps)
 
 
 def fused_graph(encoder: Any, input_names: list[str]) -> onnx.ModelProto:

@@ -119,6 +119,15 @@ def test_a_mix_trains_on_no_held_out_text(monkeypatch):
     assert len(joined) < 0.6 * len(plain) and terms(joined) == terms(plain)
 
 
+def test_a_corpus_that_does_not_train_the_tagger_still_teaches_where_opinions_are():
+    whole, kept = (
+        mixing.load_run_data(DataOptions(dataset=["feedback"], classify_only=names), 0).sources[0].records
+        for names in (None, ["feedback"])
+    )
+    assert kept == [record | {"exhaustive": False} for record in whole]
+    assert {record["opinion_coverage"] for record in kept} == {"all"} and not all(r["opinions"] for r in kept)
+
+
 @pytest.mark.parametrize(
     ("flags", "launched", "expected"), [([], True, [3]), ([], False, []), (["--cpu_threads", 2], True, [2])]
 )

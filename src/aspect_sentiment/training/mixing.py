@@ -11,7 +11,6 @@ from ..corpora.loading import load_splits
 from ..corpora.records import Record, labelled, make_record, opinions_of, pair_of, text_key
 from ..tables.text_files import text_lines
 from .options import DataOptions
-from .partial_labels import for_classifying
 
 logger = logging.getLogger(__name__)
 
@@ -54,6 +53,11 @@ def _keys(record: Record) -> set[str]:
     return {text_key(record["text"]), text_key(record.get("original") or record["text"])}
 
 
+def _has_marks(record: Record) -> bool:
+    """Whether it teaches anything but the tagger."""
+    return bool(labelled(record)) or record.get("opinions") is not None
+
+
 def _warn_of_overlap(name: str, splits: dict[str, list[Record]]) -> None:
     """A lone source is trained on as it is, so its scores on texts that it holds would flatter the model."""
     trained = {text_key(record["text"]) for record in splits["train"]}
@@ -85,7 +89,7 @@ def load_run_data(options: DataOptions, seed: int) -> RunData:
             _warn_of_overlap(name, splits)
         if name in (options.classify_only or ()):
             for split in splits.keys() - {"test"}:
-                splits[split] = [for_classifying(record) for record in splits[split] if labelled(record)]
+                splits[split] = [record | {"exhaustive": False} for record in splits[split] if _has_marks(record)]
         validation = splits.get("validation", [])
         validation = _sample(validation, options.max_validation_texts or len(validation), name)
         data.sources.append(Source(name, splits["train"], passes))

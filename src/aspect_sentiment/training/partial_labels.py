@@ -17,7 +17,7 @@ SURE = 0.9  # the probability, of both the span and its label, from which an asp
 MIN_LEFT_OUT, MIN_LEFT_OUT_SHARE = 5, 0.25
 
 
-def for_classifying(record: Record) -> Record:
+def _for_classifying(record: Record) -> Record:
     """A record that teaches labels, links and topics, and does not say what is not an aspect or an opinion."""
     has_words = record.get("opinion_coverage") in ("all", "named")
     return record | {"exhaustive": False, "opinion_coverage": "some"} if has_words else record | {"exhaustive": False}
@@ -26,7 +26,7 @@ def for_classifying(record: Record) -> Record:
 def for_heads(record: Record, settings: Any) -> Record:
     """The record without what it would teach the heads that the run's `settings` turn off."""
     if settings.tagger is False:
-        record = for_classifying(record)
+        record = _for_classifying(record)
     if settings.opinions is False:
         return record | {"opinions": None, "topics": None}
     return record | {"topics": None} if settings.topics is False else record

@@ -99,7 +99,7 @@ def test_weights_too_large_for_the_graph_get_a_file_of_their_own(trained_pipe, t
         AutoModel.from_pretrained(tmp_path / "split")
 
 
-@pytest.mark.parametrize("encoder", ["bert", "modernbert"])
+@pytest.mark.parametrize("encoder", ["bert", "modernbert", "mpnet"])
 def test_int8_states_are_near_and_do_not_depend_on_the_batch(build, tmp_path, encoder):
     model = build(encoder=encoder).eval()
     for weight in model.encoder.parameters():

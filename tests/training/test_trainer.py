@@ -101,6 +101,11 @@ def test_mixed_precision_and_activation_checkpointing_train(build, tmp_path, arc
     assert not any(name.startswith("writer.") for name in changed)
 
 
+def test_an_encoder_without_activation_checkpointing_trains_all_the_same(build, tmp_path, caplog):
+    trainer = make_trainer(build(encoder="mpnet"), tmp_path, max_steps=1, gradient_checkpointing=True)
+    assert trainer.train().global_step == 1 and caplog.text.count("trains without it") == 1
+
+
 def test_mixed_precision_applies_to_every_step_and_to_no_inference(build, tmp_path):
     trainer, seen = make_trainer(build(), tmp_path, bf16=True), set()
     trainer.model.classifier.register_forward_hook(lambda layer, _, logits: seen.add((layer.training, logits.dtype)))

@@ -1,5 +1,6 @@
 """The `Trainer` of both models."""
 
+import logging
 import time
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sized
@@ -27,6 +28,8 @@ from .features import Example, make_examples
 from .ordering import OrderedTrainer
 from .provenance import note_result, note_training
 from .temperature import refit_temperature
+
+logger = logging.getLogger(__name__)
 
 
 class AspectSentimentTrainer(OrderedTrainer):
@@ -73,6 +76,10 @@ class AspectSentimentTrainer(OrderedTrainer):
         if args.balance_classes:
             share = counts.total() / max(len(counts), 1)
             model.config.class_weights = [share / counts[label] if counts[label] else 1.0 for label in labels]
+        for flag in ("activation_checkpointing", "gradient_checkpointing"):  # one setting, which transformers renamed
+            if getattr(args, flag, False) and not model.encoder.supports_gradient_checkpointing:
+                logger.warning("This encoder lacks `%s`, and trains without it. Smaller batches save memory too.", flag)
+                args.activation_checkpointing = args.gradient_checkpointing = False
         if args.learning_rate is None:
             rate = 5e-4 if args.lora_rank else 1e-4 if model.width <= 512 else 3e-5
             args.learning_rate = rate * 1.5 if args.per_device_train_batch_size >= 32 else rate

@@ -1,5 +1,6 @@
 import json
 from importlib.resources import files
+from unittest.mock import Mock
 
 import pytest
 import torch
@@ -98,6 +99,35 @@ def test_a_teacher_softens_gold_labels_and_labels_raw_text(train, trained, tmp_p
     (tmp_path / "raw.txt").write_text("Lovely, the staff was great.\n")
     folder = train("student", "--teacher", trained, "--unlabelled", tmp_path / "raw.txt")
     assert "model-labelled" in (folder / "README.md").read_text()
+
+
+def test_a_resumed_run_does_not_ask_the_teacher_again(train, trained, tmp_path, monkeypatch):
+    (tmp_path / "raw.txt").write_text("Lovely, the staff was great.\n")
+    flags = ["--teacher", trained, "--unlabelled", tmp_path / "raw.txt", "--resume_from_checkpoint", "true"]
+    whole = train("whole", *flags)
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(Trainer, "train", Mock(side_effect=KeyboardInterrupt))
+        train("killed", *flags)
+    monkeypatch.setattr(Teacher, "_ask", Mock(side_effect=AssertionError("asked again")))
+    with pytest.raises(AssertionError, match="asked again"):
+        train("killed", *flags, "--teacher_weight", 0.9)
+    resumed = train("killed", *flags)
+    torch.testing.assert_close(*(load_file(folder / "model.safetensors") for folder in (resumed, whole)))
+    assert not list(resumed.glob("checkpoint-*"))
+
+
+def test_a_wildcard_names_a_family_of_corpora(monkeypatch):
+    monkeypatch.setattr(mixing, "load_splits", lambda *_, **__: {"train": reviews()})
+    options = DataOptions(["dimabsa-*:2", "mams"], classify_only=["*-ja"], gold_only=["dim*"], unlabelled=["oats-*"])
+    data = mixing.load_run_data(options, 0)
+    assert [(s.name, s.passes, s.records[0]["exhaustive"], s.gold_only) for s in data.sources] == [
+        ("dimabsa-ja", 2, False, True),
+        ("dimabsa-zh", 2, True, True),
+        ("mams", 1, True, False),
+    ]
+    assert [source.name for source in data.unlabelled] == ["oats-food", "oats-hotel"]
+    with pytest.raises(ValueError, match="'memd-\\*' is not among"):
+        mixing.load_run_data(DataOptions(["mams"], gold_only=["memd-*"]), 0)
 
 
 def test_a_mix_trains_on_no_held_out_text(monkeypatch):

@@ -2,7 +2,9 @@
 
 import logging
 import random
+from collections.abc import Iterable
 from dataclasses import dataclass, field
+from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any
 
@@ -24,6 +26,7 @@ class Source:
     name: str
     records: list[Record]
     passes: float = 1.0
+    gold_only: bool = False
 
 
 @dataclass
@@ -34,14 +37,25 @@ class RunData:
     unlabelled: list[Source] = field(default_factory=list)
 
 
-def _name_and_passes(entry: str) -> tuple[str, float]:
-    name, _, passes = entry.lower().partition(":")
-    if name not in CORPORA or "train" not in CORPORA[name].files:
+def _passes(entry: str) -> dict[str, float]:
+    """The corpora that `NAME:PASSES` stands for. The name may have wildcards."""
+    pattern, _, passes = entry.lower().partition(":")
+    names = [name for name, corpus in CORPORA.items() if "train" in corpus.files and fnmatchcase(name, pattern)]
+    if not names:
         known = corpus_names("train")
-        raise ValueError(f"There is no training corpus named {name!r}. Choose from {known}, or use --train_file.")
+        raise ValueError(f"There is no training corpus named {pattern!r}. Choose from {known}, or use --train_file.")
     if passes and not (passes.replace(".", "", 1).isdigit() and float(passes) > 0):
         raise ValueError(f"In {entry!r}, the number of passes must be above 0.")
-    return name, float(passes or 1)
+    return dict.fromkeys(names, float(passes or 1))
+
+
+def _among(names: list[str], patterns: list[str] | None) -> set[str]:
+    chosen = set()
+    for pattern in patterns or ():
+        if not (matches := {name for name in names if name == pattern or fnmatchcase(name, pattern.lower())}):
+            raise ValueError(f"{pattern!r} is not among the training corpora.")
+        chosen |= matches
+    return chosen
 
 
 def _sample(records: list[Record], count: int, seed: object) -> list[Record]:
@@ -70,16 +84,27 @@ def _warn_of_overlap(name: str, splits: dict[str, list[Record]]) -> None:
             )  # fmt: skip
 
 
+def _unlabelled(entry: str, data_dir: str | None) -> list[Source]:
+    def source(name: str, texts: Iterable[str], share: float = 1.0) -> Source:
+        return Source(name, [make_record(text, []) for text in texts if text], share)
+
+    if Path(entry).is_file():
+        return [source(Path(entry).name, map(str.strip, text_lines(Path(entry))))]
+    return [
+        source(name, (record["text"] for record in load_splits(name, data_dir=data_dir)["train"]), share)
+        for name, share in _passes(entry).items()
+    ]
+
+
 def load_run_data(options: DataOptions, seed: int) -> RunData:
     """Read and check everything. In a mix, no training text stays that is in any validation or test set."""
     if not options.dataset and not options.train_file:
         raise ValueError("Name the training data: --dataset NAME or --train_file FILE.")
-    entries = [(name, name, passes) for name, passes in map(_name_and_passes, options.dataset or ())]
+    entries = [(name, name, passes) for entry in options.dataset or () for name, passes in _passes(entry).items()]
     if options.train_file:
         entries.append((Path(options.train_file).name, options.train_file, 1.0))
-    for name in (*(options.classify_only or ()), *(options.gold_only or ())):
-        if name not in [entry[0] for entry in entries]:
-            raise ValueError(f"{name!r} is not among the training corpora.")
+    names = [name for name, _, _ in entries]
+    classify_only, gold_only = _among(names, options.classify_only), _among(names, options.gold_only)
 
     data, held_out = RunData(), set()
     for index, (name, origin, passes) in enumerate(entries):
@@ -87,24 +112,19 @@ def load_run_data(options: DataOptions, seed: int) -> RunData:
         splits = load_splits(origin, *own, data_dir=options.data_dir, validation_size=options.validation_size)
         if len(entries) == 1 and any(own):
             _warn_of_overlap(name, splits)
-        if name in (options.classify_only or ()):
+        if name in classify_only:
             for split in splits.keys() - {"test"}:
                 splits[split] = [record | {"exhaustive": False} for record in splits[split] if _has_marks(record)]
         validation = splits.get("validation", [])
         validation = _sample(validation, options.max_validation_texts or len(validation), name)
-        data.sources.append(Source(name, splits["train"], passes))
+        data.sources.append(Source(name, splits["train"], passes, name in gold_only))
         data.validation += validation
         if "test" in splits and not options.skip_test:
             data.tests[Path(own[1]).name if own[1] else name] = splits["test"]
         held_out |= {key for record in (*validation, *splits.get("test", ())) for key in _keys(record)}
 
     for entry in options.unlabelled or ():
-        if Path(entry).is_file():
-            name, share, texts = Path(entry).name, 1.0, [line.strip() for line in text_lines(Path(entry))]
-        else:
-            name, share = _name_and_passes(entry)
-            texts = [record["text"] for record in load_splits(name, data_dir=options.data_dir)["train"]]
-        data.unlabelled.append(Source(name, [make_record(text, []) for text in texts if text], share))
+        data.unlabelled += _unlabelled(entry, options.data_dir)
 
     for source in data.unlabelled + (data.sources if len(entries) > 1 else []):
         kept = [record for record in source.records if held_out.isdisjoint(_keys(record))]

@@ -5,7 +5,7 @@ import os
 import sys
 import time
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -13,14 +13,14 @@ import psutil
 import torch
 from safetensors.torch import save_file
 
-from ..corpora.records import labels_in
+from ..corpora.records import Record, labels_in
 from ..evaluation.outcomes import check_labels, label_keys
 from ..hub.upload import require_token
 from ..ready.adapter import ADAPTER_WEIGHTS
 from ..ready.resolve import load_model
 from . import few_labels
 from .building import build_model
-from .checkpoints import checkpoint_to_resume, remove_checkpoints
+from .checkpoints import checkpoint_to_resume, prepared, remove_checkpoints
 from .comparison import HEADLINES, comparison_lines, starting_scores
 from .distillation import Teacher
 from .label_sets import labels_of
@@ -60,12 +60,17 @@ def _distil(options: Options, data: RunData, student: Any) -> None:
     teacher = Teacher(model, label_keys(student.config), chosen.teacher_weight, chosen.teacher_temperature, *heads)
     for corpus in (model.config.provenance or {}).get("data", ()):
         note_data(student.config, **corpus)
+
+    def taught(teach: Callable[[list[Record]], list[Record]], records: list[Record]) -> list[Record]:
+        inputs = [chosen.teacher, teacher.labels, teacher.weight, teacher.temperature, heads, teach.__name__, records]
+        return prepared(str(options.training.output_dir), inputs, lambda: teach(records))
+
     for source in data.unlabelled:
-        source.records = teacher.label(source.records)
+        source.records = taught(teacher.label, source.records)
         note_data(student.config, f"{source.name}, as raw text", "model-labelled by the teacher", "those of its texts")
     for source in data.sources:
-        if source.name not in (options.data.gold_only or ()):
-            source.records = teacher.soften(source.records)
+        if not source.gold_only:
+            source.records = taught(teacher.soften, source.records)
 
 
 def _use_cores(args: Any, threads: int | None) -> None:

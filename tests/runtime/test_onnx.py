@@ -18,7 +18,8 @@ RECORDS = [*reviews()[::6], {"text": SENTENCE * 20, "aspects": ["service"]}]
 
 
 @pytest.mark.parametrize(
-    ("encoder", "variant"), [("bert", "shared"), ("bert", "pair"), ("roberta", "unguided"), ("modernbert", "shared")]
+    ("encoder", "variant"),
+    [("bert", "shared"), ("bert", "pair"), ("roberta", "unguided"), ("modernbert", "shared"), ("mpnet", "shared")],
 )
 def test_the_export_agrees_with_pytorch(build, tmp_path, encoder, variant):
     model = build(encoder=encoder, **VARIANTS[variant])
@@ -29,6 +30,19 @@ def test_the_export_agrees_with_pytorch(build, tmp_path, encoder, variant):
     exported, original = (pipeline("aspect-sentiment", model=m, device="cpu") for m in (str(tmp_path / "again"), model))
     assert not list(exported.model.encoder.parameters())
     assert_same(exported(RECORDS, all_scores=True), original(RECORDS, all_scores=True), 1e-3)
+
+
+@pytest.mark.parametrize("encoder", ["bert", "mpnet", "roberta", "xlm-roberta"])
+def test_the_fused_graph_gives_the_states_of_a_padded_batch(build, tmp_path, encoder):
+    model = build(encoder=encoder).eval()
+    for name, weight in model.encoder.named_parameters():
+        weight.data *= 100 if "relative_attention_bias" in name else 3
+    export_onnx(model, tmp_path)
+    assert "MultiHeadAttention" in {node.op_type for node in onnx.load(tmp_path / "encoder.onnx").graph.node}
+    texts = [SENTENCE, f"Slow. {SENTENCE * 20}", "Slow."]
+    batch = model.processor.tokenizer(texts, padding=True, truncation=True, max_length=150, return_tensors="pt")
+    exported, exact = (each.encoder(**batch)[0] for each in (AutoModel.from_pretrained(tmp_path), model))
+    assert (exported - exact)[batch["attention_mask"].bool()].abs().max() < 1e-3
 
 
 def test_int8_is_smaller_and_finds_the_same_opinions(trained_pipe, tmp_path):

@@ -15,40 +15,60 @@ from .graph_building import OPSET, RUNTIME_DOMAIN, Graph
 
 def can_fuse(config: Any) -> bool:
     absolute = getattr(config, "position_embedding_type", "absolute") == "absolute"
-    known = config.model_type in ("bert", "roberta", "xlm-roberta")
+    known = config.model_type in ("bert", "mpnet", "roberta", "xlm-roberta")
     return known and absolute and config.hidden_act == "gelu" and not getattr(config, "is_decoder", False)
 
 
+def _normalise(add: Graph, norm: Any, states: str) -> str:
+    return add("LayerNormalization", states, norm.weight, norm.bias, epsilon=norm.eps)
+
+
 def _embeddings(add: Graph, layer: Any, has_types: bool) -> str:
-    first_position = getattr(layer, "padding_idx", -1) + 1  # RoBERTa counts on from its padding id
+    first_position = getattr(layer, "padding_idx", -1) + 1  # RoBERTa and MPNet count on from their padding id
     length = add("Shape", "input_ids", start=1)
-    positions = add("Slice", layer.position_embeddings.weight[first_position:], torch.tensor([0]), length)
-    table = layer.token_type_embeddings.weight
-    types = add("Gather", table, "token_type_ids") if has_types else table[0]
-    summed = add("Add", add("Gather", layer.word_embeddings.weight, "input_ids"), add("Add", positions, types))
-    return add("LayerNormalization", summed, layer.LayerNorm.weight, layer.LayerNorm.bias, epsilon=layer.LayerNorm.eps)
+    added = add("Slice", layer.position_embeddings.weight[first_position:], torch.tensor([0]), length)
+    if hasattr(layer, "token_type_embeddings"):
+        table = layer.token_type_embeddings.weight
+        added = add("Add", added, add("Gather", table, "token_type_ids") if has_types else table[0])
+    return _normalise(add, layer.LayerNorm, add("Add", add("Gather", layer.word_embeddings.weight, "input_ids"), added))
 
 
-def _project_and_normalise(add: Graph, layer: Any, states: str, skipped: str) -> str:
+def _distance_bias(add: Graph, stack: Any) -> str:
+    """What MPNet adds to the attention scores of every layer, `[1, heads, queries, keys]`."""
+    most = stack.config.max_position_embeddings
+    table = stack.relative_attention_bias(stack.relative_position_bucket(torch.arange(-most, most))).T[None]
+    keys = add("Slice", torch.arange(most), torch.tensor([0]), add("Shape", "input_ids", start=1))
+    distances = add("Sub", keys, add("Unsqueeze", keys, torch.tensor([1])))
+    return add("Gather", table, add("Add", distances, torch.tensor(most)), axis=2)
+
+
+def _attention_parts(layer: Any) -> tuple[Any, ...]:
+    """The projections to queries, keys, values and output, and the norm after them."""
+    if hasattr(layer, "attn"):
+        return layer.attn.q, layer.attn.k, layer.attn.v, layer.attn.o, layer.LayerNorm
+    return layer.self.query, layer.self.key, layer.self.value, layer.output.dense, layer.output.LayerNorm
+
+
+def _project_and_normalise(add: Graph, dense: Any, norm: Any, states: str, skipped: str) -> str:
     """With `Add` for `Sum`, the runtime would put in its `SkipLayerNormalization`, which is several times slower."""
-    norm, summed = layer.LayerNorm, add("Sum", add("MatMul", states, layer.dense.weight.T), layer.dense.bias, skipped)
-    return add("LayerNormalization", summed, norm.weight, norm.bias, epsilon=norm.eps)
+    return _normalise(add, norm, add("Sum", add("MatMul", states, dense.weight.T), dense.bias, skipped))
 
 
 def fused_graph(encoder: Any, input_names: list[str]) -> onnx.ModelProto:
     """The graph of an encoder that `can_fuse`, for inputs that are padded on the right."""
     add, config = Graph(), encoder.config
     lengths = add("Cast", add("ReduceSum", "attention_mask", torch.tensor([1]), keepdims=0), to=TensorProto.INT32)
+    masks = [lengths, _distance_bias(add, encoder.encoder)] if config.model_type == "mpnet" else [lengths]
     states = _embeddings(add, encoder.embeddings, "token_type_ids" in input_names)
     for layer in encoder.encoder.layer:
-        parts = layer.attention.self.query, layer.attention.self.key, layer.attention.self.value
+        *parts, dense, norm = _attention_parts(layer.attention)
         projected = [add("MatMul", states, part.weight.T) for part in parts]
         bias, heads = torch.cat([part.bias for part in parts]), config.num_attention_heads
-        attended = add("MultiHeadAttention", *projected, bias, lengths, num_heads=heads, domain=RUNTIME_DOMAIN)
-        states = _project_and_normalise(add, layer.attention.output, attended, states)
+        attended = add("MultiHeadAttention", *projected, bias, *masks, num_heads=heads, domain=RUNTIME_DOMAIN)
+        states = _project_and_normalise(add, dense, norm, attended, states)
         widen = layer.intermediate.dense
         wide = add("BiasGelu", add("MatMul", states, widen.weight.T), widen.bias, domain=RUNTIME_DOMAIN)
-        states = _project_and_normalise(add, layer.output, wide, states)
+        states = _project_and_normalise(add, layer.output.dense, layer.output.LayerNorm, wide, states)
     add.nodes[-1].output[0] = "states"
 
     given = [helper.make_tensor_value_info(name, TensorProto.INT64, ["batch", "tokens"]) for name in input_names]

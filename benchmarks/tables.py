@@ -124,16 +124,10 @@ def spanish() -> Rows:
 
 
 def opinions() -> Rows:
-    yield [
-        "Test set",
-        "Loose F1",
-        "Complaints caught",
-        "Topic F1",
-        "The same, by `opinions-unseen`",
-    ]
-    metrics, whole, partial = ("loose_f1", "complaints_caught", "topic_f1"), Runs("opinions"), Runs("opinions-unseen")
+    models = [Runs(name) for name in ("base", "opinions", "opinions-unseen")]
+    yield ["Test set", *(runs.link for runs in models)]
     for name in ("memd-clothing", "memd-laptop", "memd-hotel", "memd-restaurant", "dmaste-electronics"):
-        yield [f"`{name}`", *(whole.cell(name, metric) for metric in metrics), partial.cell(name, *metrics)]
+        yield [f"`{name}`", *(runs.cell(name, "loose_f1", "complaints_caught", "topic_f1") for runs in models)]
 
 
 def curve_runs() -> list[dict[str, Any]]:

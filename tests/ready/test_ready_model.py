@@ -11,9 +11,10 @@ from aspect_sentiment.ready.resolve import HERE
 from support.tiny import SENTENCE
 
 FILLER = "We drove there on a Saturday after visiting my aunt. It had been raining since the early morning. "
+BASE = pytest.param("base", marks=pytest.mark.download)
 
 
-@pytest.fixture(scope="module", params=["small", pytest.param("base", marks=pytest.mark.download)])
+@pytest.fixture(scope="module", params=["small", BASE])
 def pipe(request):
     return pipeline("aspect-sentiment", model=ready_model(request.param))
 
@@ -49,3 +50,30 @@ def test_the_default_needs_no_network_and_computes_in_float32(monkeypatch):
 )
 def test_raw_text_gives_its_opinions(pipe, text, expected):
     assert [(text[result["start"] : result["end"]], result["label"]) for result in pipe(text)] == expected
+
+
+@pytest.mark.parametrize("pipe", [BASE], indirect=True)
+@pytest.mark.parametrize("case", [str, str.upper], ids=["as typed", "capitals"])
+@pytest.mark.parametrize(
+    ("text", "aspect"),
+    [
+        pytest.param("cold soup", "soup", marks=pytest.mark.xfail(reason="a limit in docs/results.md", strict=True)),
+        ("Cold soup.", "soup"),
+        ("The lid cracked within a week.", "lid"),
+        ("Nobody at our table enjoyed the risotto.", "risotto"),
+        ("A comfortable bed would have been nice.", "bed"),
+        ("Please make the menu easier to read.", "menu"),
+        ("Wonderful, another hour on hold.", "hold"),
+        ("The old remote was better than this keypad.", "keypad"),
+    ],
+)
+def test_a_complaint_in_other_words_is_negative(pipe, case, text, aspect):
+    assert [result["label"] for result in pipe(case(text), aspects=aspect)] == ["negative"]
+
+
+@pytest.mark.parametrize("pipe", [BASE], indirect=True)
+def test_an_unnamed_complaint_gets_its_topic_and_a_question_nothing(pipe):
+    texts = ["Lovely pasta, but we waited an hour.", "Are you open on Sundays?"]
+    found, none = pipe(texts, topics=["food", "price", "waiting time"])
+    expected = [("pasta", "positive", "food"), (None, "negative", "waiting time")]
+    assert [(result["aspect"], result["label"], result["topic"]) for result in found] == expected and not none

@@ -23,7 +23,7 @@ READY_MODELS = ("small", "base")
 def ready_model(name: str = "small") -> str:
     """The folder of a model that needs no training, for `pipeline` or `AutoModel`.
 
-    `small` is inside the package. The first use of `base` downloads an encoder of 500 MB from the Hub, and merges the
+    `small` is inside the package. The first use of `base` downloads an encoder of 440 MB from the Hub, and merges the
     package's adapter into a cached checkpoint. Later uses need no network.
     """
     if name not in READY_MODELS:

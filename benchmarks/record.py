@@ -11,6 +11,7 @@ import shutil
 from pathlib import Path
 from typing import Any
 
+from epochs import LOG
 from tables import RESULTS, ROOT, update_page
 
 from aspect_sentiment.corpora.loading import read_gold
@@ -35,6 +36,8 @@ def measure(model: Any, folder: Path, args: argparse.Namespace) -> dict[str, Any
     run = {name: facts["settings"].get(name) for name in ("hardware", "bf16", "epochs")}
     if (folder / "all_results.json").is_file():
         run["minutes"] = round(json.loads((folder / "all_results.json").read_bytes())["total_runtime"] / 60, 1)
+    if (folder / LOG).is_file():
+        run["by_epoch"] = json.loads((folder / LOG).read_bytes())
     scores = {r["dataset"] if r["split"] == "test" else r["split"]: kept(r["metrics"]) for r in facts["results"]}
     for corpus in args.test:
         outcomes = predict_records(model, read_gold(corpus, "test", None))

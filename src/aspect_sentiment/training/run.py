@@ -12,6 +12,7 @@ from typing import Any
 import psutil
 import torch
 from safetensors.torch import save_file
+from transformers import TrainerCallback
 
 from ..corpora.records import Record, labels_in
 from ..evaluation.outcomes import check_labels, label_keys
@@ -85,7 +86,7 @@ def _use_cores(args: Any, threads: int | None) -> None:
         torch.set_num_threads(threads)
 
 
-def run(options: Options) -> dict[str, float]:
+def run(options: Options, callbacks: Sequence[TrainerCallback] = ()) -> dict[str, float]:
     """Train, test, save and perhaps push. Returns the metrics, which also go to `all_results.json`."""
     args: Any = options.training
     started = time.perf_counter()
@@ -122,7 +123,9 @@ def run(options: Options) -> dict[str, float]:
         _distil(options, data, model)
 
     records = one_epoch(data.sources + data.unlabelled, options.data.join_share, args.seed)
-    trainer = AspectSentimentTrainer(model, args, train_dataset=records, eval_dataset=data.validation or None)
+    trainer = AspectSentimentTrainer(
+        model, args, train_dataset=records, eval_dataset=data.validation or None, callbacks=list(callbacks)
+    )
     prefixes = {name: "test" if len(data.tests) == 1 else f"test_{name}" for name in data.tests}
     compared = {prefixes[name]: (name, test) for name, test in data.tests.items()}
     if data.validation:

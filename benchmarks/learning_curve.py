@@ -19,7 +19,7 @@ from pathlib import Path
 from typing import Any
 
 import torch
-from tables import CURVE, ROOT, curve_runs, update_page
+from tables import CURVE, ROOT, curve_runs, update_pages
 
 from aspect_sentiment.configuration.configuration_base import DEFAULT_LABELS
 from aspect_sentiment.corpora.loading import load_splits
@@ -142,7 +142,7 @@ def main(argv: list[str] | None = None) -> None:
             print(figures, *flags, flush=True)
             if args.split == "test":
                 save(figures)
-                update_page()
+                update_pages()
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Keep the metrics of a finished run, and the card of a paper's model, and rebuild the tables of docs/results.md.
+"""Keep the metrics of a finished run, and the card of a paper's model, and rebuild the tables in docs/.
 
     python benchmarks/record.py runs/NAME [--test CORPUS ...] [--explanations CORPUS ... [--trees-only]]
 
@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from epochs import LOG
-from tables import RESULTS, ROOT, update_page
+from tables import RESULTS, ROOT, update_pages
 
 from aspect_sentiment.corpora.loading import read_gold
 from aspect_sentiment.evaluation.explanations import analyse, load_opinions
@@ -66,7 +66,7 @@ def main() -> None:
     target.write_text(json.dumps(run, indent=2) + "\n", encoding="utf-8")
     if recipe.startswith("paper-") and seed == CARD_SEED and (folder / "README.md").is_file():
         shutil.copyfile(folder / "README.md", ROOT / "model_cards" / f"{recipe}.md")
-    update_page()
+    update_pages()
 
 
 if __name__ == "__main__":

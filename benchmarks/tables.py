@@ -1,4 +1,4 @@
-"""Rebuild the tables of docs/results.md from the metrics in benchmarks/results: `python benchmarks/tables.py`."""
+"""Rebuild the tables in docs/ from the metrics in benchmarks/results: `python benchmarks/tables.py`."""
 
 import json
 import re
@@ -11,7 +11,7 @@ from typing import Any
 ROOT = Path(__file__).resolve().parent.parent
 RESULTS = ROOT / "benchmarks" / "results"
 CURVE = ROOT / "benchmarks" / "learning_curve.jsonl"
-PAGE = ROOT / "docs" / "results.md"
+PAGES = [ROOT / "docs" / name for name in ("results.md", "papers.md")]
 Rows = Iterator[list[str]]
 
 # Accuracy / macro-F1, from the papers.
@@ -163,9 +163,10 @@ def with_tables(page: str) -> str:
     return marked.sub(lambda match: match[1] + markdown(TABLES[match[2]]()), page)
 
 
-def update_page() -> None:
-    PAGE.write_text(with_tables(PAGE.read_text(encoding="utf-8")), encoding="utf-8")
+def update_pages() -> None:
+    for page in PAGES:
+        page.write_text(with_tables(page.read_text(encoding="utf-8")), encoding="utf-8")
 
 
 if __name__ == "__main__":
-    update_page()
+    update_pages()

@@ -9,7 +9,7 @@ tables = runpy.run_path(str(ROOT / "benchmarks/tables.py"))
 
 
 def test_the_results_page_shows_the_saved_metrics():
-    page = tables["PAGE"].read_text(encoding="utf-8")
+    page = "".join(path.read_text(encoding="utf-8") for path in tables["PAGES"])
     assert all(f"<!-- table: {name} -->" in page for name in tables["TABLES"])
     assert tables["with_tables"](page) == page
 

@@ -29,10 +29,9 @@ lint: install
 	$(BIN)/lint-imports
 
 ready-models: install
-	$(BIN)/accelerate launch train.py recipes/base.yaml --resume_from_checkpoint true
-	$(BIN)/python -m aspect_sentiment.ready.pack runs/base src/aspect_sentiment/ready/base
-	cp runs/base/README.md model_cards/base.md
-	$(BIN)/accelerate launch train.py recipes/small-broad.yaml --resume_from_checkpoint true
-	$(BIN)/accelerate launch train.py recipes/small.yaml --resume_from_checkpoint true
-	$(BIN)/python -m aspect_sentiment.ready.pack runs/small src/aspect_sentiment/ready/small
-	cp runs/small/README.md model_cards/small.md
+	for recipe in base small-broad small multilingual; do \
+	    $(BIN)/accelerate launch train.py recipes/$$recipe.yaml --resume_from_checkpoint true || exit; \
+	    test $$recipe = small-broad && continue; \
+	    $(BIN)/python -m aspect_sentiment.ready.pack runs/$$recipe src/aspect_sentiment/ready/$$recipe || exit; \
+	    cp runs/$$recipe/README.md model_cards/$$recipe.md; \
+	done

@@ -29,7 +29,7 @@ setup(
         "aspect_sentiment.report": ["assets/*"],
         "aspect_sentiment.corpora": ["sources.json", "feedback/*.txt", "feedback/*/*.txt"],
         "aspect_sentiment.model_cards": ["template.md"],
-        "aspect_sentiment.ready": ["base/*", "small/*"],
+        "aspect_sentiment.ready": ["base/*", "multilingual/*", "small/*"],
         "aspect_sentiment.recipes": ["*.yaml", "accelerate/*.yaml"],
     },
     install_requires=[

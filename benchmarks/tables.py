@@ -117,6 +117,15 @@ def trees() -> Rows:
                 yield [runs.link, f"`{name}`", rooted, runs.cell(data, "hops_to_opinion", scale=1)]
 
 
+def languages() -> Rows:
+    yield ["Test set", "Accuracy", "End-to-end F1", "Topic F1", "Loose F1 / complaints caught"]
+    runs = Runs("multilingual")
+    for name in sorted(runs.by_seed["42"]["scores"], key=lambda name: (not name.startswith("mabsa"), name)):
+        if name != "validation":
+            cells = (runs.cell(name, metric) for metric in ("accuracy", "end_to_end_f1", "topic_f1"))
+            yield [f"`{name}`", *cells, runs.cell(name, "loose_f1", "complaints_caught")]
+
+
 def spanish() -> Rows:
     yield ["Recipe", "Accuracy / macro-F1", "Span F1 / end-to-end F1", *EFFORT]
     runs = Runs("spanish")
@@ -148,7 +157,7 @@ def curve() -> Rows:
 
 TABLES: dict[str, Callable[[], Rows]] = {
     table.__name__: table
-    for table in (ready, opinions, curve, aclt, rilgnet, pooled, ablations, evidence, trees, spanish)
+    for table in (ready, opinions, languages, curve, aclt, rilgnet, pooled, ablations, evidence, trees, spanish)
 }
 
 

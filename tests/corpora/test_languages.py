@@ -2,11 +2,13 @@ from types import SimpleNamespace
 
 import pytest
 
+from aspect_sentiment.corpora.catalog import LANGUAGES
 from aspect_sentiment.corpora.languages import language_warning, languages_of
 from aspect_sentiment.training.provenance import note_languages
 
 ENGLISH = ["The room was clean and the people at the desk were very helpful.", "Cold soup", "pasta carbonara", "10/10"]
 GERMAN = ["Das Zimmer war sauber, aber wir haben über eine Stunde auf das Frühstück gewartet.", "Die Suppe war kalt."]
+FINNISH = ["Huone oli siisti, mutta odotimme aamiaista yli tunnin."]
 
 
 @pytest.mark.parametrize(
@@ -23,6 +25,18 @@ GERMAN = ["Das Zimmer war sauber, aber wir haben über eine Stunde auf das Früh
 )
 def test_a_warning_needs_many_texts_in_another_language(texts, known, warns):
     assert ("'de'" in (language_warning(texts, known) or "")) == warns
+
+
+@pytest.mark.parametrize(
+    ("texts", "known", "advice"),
+    [
+        (GERMAN, ["en"], "use the model `multilingual`"),
+        (FINNISH, ["en"], "try the model"),
+        (FINNISH, LANGUAGES, "check"),
+    ],
+)
+def test_the_warning_names_the_multilingual_model_where_it_may_help(texts, known, advice):
+    assert advice in language_warning(texts, known)
 
 
 def test_short_texts_add_no_language():

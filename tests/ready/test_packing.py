@@ -1,4 +1,5 @@
 import json
+import shutil
 from pathlib import Path
 
 import pytest
@@ -38,6 +39,14 @@ def test_a_model_packed_whole_is_stored_in_float16_and_computes_in_float32(train
     assert pipe.model.dtype == torch.float32
     expected = [result | {"score": pytest.approx(result["score"], abs=0.01)} for result in trained_pipe(SENTENCE)]
     assert pipe(SENTENCE) == expected != []
+
+
+def test_a_users_own_model_named_multilingual_is_not_replaced(trained, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "multilingual").mkdir()
+    assert resolve.is_ready("multilingual")
+    shutil.copytree(trained, "multilingual", dirs_exist_ok=True)
+    assert resolve.load_model("multilingual").name_or_path == "multilingual"
 
 
 def test_an_unknown_name_lists_the_ready_models():

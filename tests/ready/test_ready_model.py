@@ -7,11 +7,12 @@ import torch
 from transformers import pipeline
 
 from aspect_sentiment import ready_model
+from aspect_sentiment.corpora.catalog import LANGUAGES
 from aspect_sentiment.ready.resolve import HERE
 from support.tiny import SENTENCE
 
 FILLER = "We drove there on a Saturday after visiting my aunt. It had been raining since the early morning. "
-BASE = pytest.param("base", marks=pytest.mark.download)
+BASE, MULTILINGUAL = (pytest.param(name, marks=pytest.mark.download) for name in ("base", "multilingual"))
 
 
 @pytest.fixture(scope="module", params=["small", BASE])
@@ -19,7 +20,7 @@ def pipe(request):
     return pipeline("aspect-sentiment", model=ready_model(request.param))
 
 
-@pytest.mark.parametrize(("name", "megabytes"), [("small", 50), ("base", 15)])
+@pytest.mark.parametrize(("name", "megabytes"), [("small", 50), ("base", 15), ("multilingual", 10)])
 def test_each_keeps_to_its_size(name, megabytes):
     assert 0 < sum(path.stat().st_size for path in (HERE / name).iterdir()) < megabytes * 1_000_000
 
@@ -77,3 +78,26 @@ def test_an_unnamed_complaint_gets_its_topic_and_a_question_nothing(pipe):
     found, none = pipe(texts, topics=["food", "price", "waiting time"])
     expected = [("pasta", "positive", "food"), (None, "negative", "waiting time")]
     assert [(result["aspect"], result["label"], result["topic"]) for result in found] == expected and not none
+
+
+@pytest.mark.parametrize("pipe", [MULTILINGUAL], indirect=True)
+@pytest.mark.parametrize(
+    "text",
+    [
+        "The soup was delicious, but the waiter was rude.",
+        "Die Suppe war köstlich, aber der Kellner war unhöflich.",
+        "Суп был очень вкусный, но официант был грубым.",
+        "كان الحساء لذيذا لكن النادل كان وقحا.",
+        "汤很好喝，但是服务员很没礼貌。",  # noqa: RUF001
+        "スープは美味しかったが、店員の態度が悪かった。",
+    ],
+    ids=["en", "de", "ru", "ar", "zh", "ja"],
+)
+def test_english_topics_work_on_other_languages(pipe, text):
+    found = {(result["topic"], result["label"]) for result in pipe(text, topics=["food", "price", "service"])}
+    assert found == {("food", "positive"), ("service", "negative")}
+
+
+@pytest.mark.parametrize("pipe", [MULTILINGUAL], indirect=True)
+def test_the_multilingual_model_knows_its_languages(pipe):
+    assert pipe.model.config.provenance["language"] == sorted(LANGUAGES)

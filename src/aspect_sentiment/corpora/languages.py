@@ -6,6 +6,8 @@ from functools import cache
 from itertools import islice
 from typing import Any
 
+from .catalog import LANGUAGES
+
 SAMPLE = 200  # texts
 CHARACTERS = 300  # of each
 SURE = 0.8
@@ -43,7 +45,14 @@ def language_warning(texts: Iterable[str], known: Collection[str]) -> str | None
             foreign[code] += 1
     if not foreign or foreign.total() < FOREIGN_SHARE * len(ranked):
         return None
+    [(code, _)] = foreign.most_common(1)
+    if code in LANGUAGES:
+        advice = "or use the model `multilingual`, which was trained on it"
+    elif set(known) >= set(LANGUAGES):
+        advice = "and check them before you rely on them"
+    else:
+        advice = "or try the model `multilingual`, though it was not trained on it either"
     return (
         f"The model was trained on {', '.join(map(repr, known))}, but much of this looks like another language, such "
-        f"as {foreign.most_common(1)[0][0]!r}. Expect wrong results, or use a model that was trained on it."
+        f"as {code!r}. Expect wrong results, {advice}."
     )

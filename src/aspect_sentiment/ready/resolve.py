@@ -17,19 +17,24 @@ from ..configuration.configuration_base import AspectSentimentConfig
 from .adapter import ADAPTER_WEIGHTS, merge_adapter
 
 HERE = Path(__file__).parent
-READY_MODELS = ("small", "base")
+READY_MODELS = ("small", "base", "multilingual")
 
 
 def ready_model(name: str = "small") -> str:
     """The folder of a model that needs no training, for `pipeline` or `AutoModel`.
 
-    `small` is inside the package. The first use of `base` downloads an encoder of 440 MB from the Hub, and merges the
-    package's adapter into a cached checkpoint. Later uses need no network.
+    `small` is inside the package. The first use of `base` or `multilingual` downloads an encoder of under 500 MB from
+    the Hub, and merges the package's adapter into a cached checkpoint. Later uses need no network.
     """
     if name not in READY_MODELS:
         raise ValueError(f"There is no ready model named {name!r}. Choose from: {', '.join(READY_MODELS)}.")
     folder = HERE / name
     return str(merged_checkpoint(folder) if (folder / ADAPTER_WEIGHTS).is_file() else folder)
+
+
+def is_ready(name: str) -> bool:
+    """A user's own model in a folder named `multilingual` keeps that name, which earlier releases did not reserve."""
+    return name in READY_MODELS and not (name == "multilingual" and Path(name, "config.json").is_file())
 
 
 def cached_folder(name: str, content: Iterable[bytes | memoryview], write: Callable[[Path], None]) -> Path:
@@ -62,7 +67,7 @@ def load_model(name: str, **kwargs: Any) -> Any:
 
     `ID@REVISION` names a branch, a tag or a commit on the Hub.
     """
-    source, revision = ready_model(name) if name in READY_MODELS else name, kwargs.pop("revision", None)
+    source, revision = ready_model(name) if is_ready(name) else name, kwargs.pop("revision", None)
     if not Path(source).is_dir() and "@" in source:
         source, _, revision = source.partition("@")
         if not revision or source in READY_MODELS or Path(source).is_dir():

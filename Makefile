@@ -28,10 +28,17 @@ lint: install
 	$(BIN)/mypy src/aspect_sentiment_launcher.py
 	$(BIN)/lint-imports
 
+train = $(BIN)/accelerate launch train.py recipes/$(1).yaml --resume_from_checkpoint true
+
+define train_and_pack
+$(call train,$(1))
+$(BIN)/python -m aspect_sentiment.ready.pack runs/$(1) src/aspect_sentiment/ready/$(1)
+cp runs/$(1)/README.md model_cards/$(1).md
+endef
+
+# `base` is packed first, because it teaches `small`.
 ready-models: install
-	for recipe in base small-broad small multilingual; do \
-	    $(BIN)/accelerate launch train.py recipes/$$recipe.yaml --resume_from_checkpoint true || exit; \
-	    test $$recipe = small-broad && continue; \
-	    $(BIN)/python -m aspect_sentiment.ready.pack runs/$$recipe src/aspect_sentiment/ready/$$recipe || exit; \
-	    cp runs/$$recipe/README.md model_cards/$$recipe.md; \
-	done
+	$(call train_and_pack,base)
+	$(call train,small-broad)
+	$(call train_and_pack,small)
+	$(call train_and_pack,multilingual)

@@ -5,6 +5,7 @@ edge_size: 128
 lora_rank: 16
 tag_loss_weight: 3
 opinion_threshold: 0.3
+topic_threshold: 0.3
 learning_rate: 6.0e-4
 head_learning_rate: 1.0e-3
 encoder_dropout: 0.0

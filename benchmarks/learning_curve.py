@@ -1,6 +1,6 @@
 """Fine-tune a model on a few texts of a corpus that it has not seen, and rebuild the table in docs/results.md.
 
-    python benchmarks/learning_curve.py [--model small] [--corpus NAME] [--texts 0 25 100 400] [--seeds 42 43 44]
+    python benchmarks/learning_curve.py [--model FOLDER] [--corpus NAME] [--texts 0 25 100 400] [--seeds 42 43 44]
     python benchmarks/learning_curve.py --split validation --corpus NAME --texts 100 [FLAG OF train.py]...
     python benchmarks/learning_curve.py --setfit PYTHON --texts 25 100
 
@@ -19,7 +19,7 @@ from pathlib import Path
 from typing import Any
 
 import torch
-from tables import CURVE, ROOT, curve_runs, update_pages
+from tables import CURVE, ROOT, saved_runs, update_pages
 
 from aspect_sentiment.configuration.configuration_base import DEFAULT_LABELS
 from aspect_sentiment.corpora.loading import load_splits
@@ -92,7 +92,7 @@ def run_setfit(python: str, train: str, seed: int, scored: list[Record], folder:
 
 
 def save(new: Run) -> None:
-    runs = {tuple(each[key] for key in IDENTITY): each for each in (*curve_runs(), new)}
+    runs = {tuple(each[key] for key in IDENTITY): each for each in (*saved_runs(CURVE), new)}
     CURVE.write_text("".join(json.dumps(runs[key]) + "\n" for key in sorted(runs)), encoding="utf-8")
 
 
@@ -116,7 +116,7 @@ def main(argv: list[str] | None = None) -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter, allow_abbrev=False
     )
-    parser.add_argument("--model", default="small")
+    parser.add_argument("--model", default="runs/small-permissive", help="the ready models have seen the corpus")
     parser.add_argument("--corpus", default="memd-clothing")
     parser.add_argument("--split", choices=("validation", "test"), default="test")
     parser.add_argument("--texts", type=int, nargs="+", default=[0, 25, 100, 400])

@@ -28,6 +28,7 @@ ABLATIONS = (
     "aclt-pruned", "rilgnet", "rilgnet-5-rounds", "rilgnet-1-round", "rilgnet-no-guidance", "rilgnet-printed-attention",
 )  # fmt: skip
 BOTH, MULTI = ("accuracy", "macro_f1"), ("multi_accuracy", "multi_macro_f1")
+OPINIONS = ("loose_f1", "complaints_caught", "topic_f1")
 
 
 class Runs:
@@ -72,6 +73,19 @@ def ready() -> Rows:
     measures += [(name, "Calibration error", ("calibration_error",)) for name in ("rest14", "lap14")]
     for name, title, metrics in measures:
         yield [f"`{name}`", title, *(Runs(model).cell(name, *metrics) for model in ("small", "base"))]
+
+
+def permissive() -> Rows:
+    models = [Runs(name) for name in ("small", "small-permissive")]
+    yield ["Test set", "Measure", *(runs.link for runs in models)]
+    measures = [
+        (name, "Accuracy / end-to-end F1", ("accuracy", "end_to_end_f1")) for name in ("rest14", "lap14", "mams")
+    ]
+    measures += [("arts-rest", "Groups wholly right", ("group_accuracy",))]
+    measures += [("memd-clothing", "Loose F1 / complaints caught / topic F1", OPINIONS)]
+    measures += [("dmaste-electronics", "Loose F1 / complaints caught", OPINIONS)]
+    for name, title, metrics in measures:
+        yield [f"`{name}`", title, *(runs.cell(name, *metrics) for runs in models)]
 
 
 def aclt() -> Rows:
@@ -133,14 +147,14 @@ def spanish() -> Rows:
 
 
 def opinions() -> Rows:
-    models = [Runs(name) for name in ("base", "opinions", "opinions-unseen")]
+    models = [Runs(name) for name in ("small", "base", "opinions", "opinions-unseen")]
     yield ["Test set", *(runs.link for runs in models)]
     for name in ("memd-clothing", "memd-laptop", "memd-hotel", "memd-restaurant", "dmaste-electronics"):
-        yield [f"`{name}`", *(runs.cell(name, "loose_f1", "complaints_caught", "topic_f1") for runs in models)]
+        yield [f"`{name}`", *(runs.cell(name, *OPINIONS) for runs in models)]
 
 
-def curve_runs() -> list[dict[str, Any]]:
-    return list(map(json.loads, CURVE.read_bytes().splitlines())) if CURVE.is_file() else []
+def saved_runs(path: Path) -> list[dict[str, Any]]:
+    return list(map(json.loads, path.read_bytes().splitlines())) if path.is_file() else []
 
 
 def curve() -> Rows:
@@ -149,7 +163,7 @@ def curve() -> Rows:
         return f"{statistics.mean(values):.1f}" + f" ({', '.join(f'{v:.1f}' for v in values)})" * (len(values) > 1)
 
     yield ["Texts", "Model", "Accuracy", "Macro-F1", "End-to-end F1", "CPU seconds"]
-    for (texts, model), group in groupby(curve_runs(), lambda run: (run["texts"], run["model"])):
+    for (texts, model), group in groupby(saved_runs(CURVE), lambda run: (run["texts"], run["model"])):
         runs = list(group)
         seconds = ", ".join(f"{run['cpu_seconds']:.0f}" for run in runs if "cpu_seconds" in run)
         yield [str(texts), model, *(cell(runs, metric) for metric in (*BOTH, "end_to_end_f1")), seconds]
@@ -157,7 +171,20 @@ def curve() -> Rows:
 
 TABLES: dict[str, Callable[[], Rows]] = {
     table.__name__: table
-    for table in (ready, opinions, languages, curve, aclt, rilgnet, pooled, ablations, evidence, trees, spanish)
+    for table in (
+        ready,
+        permissive,
+        opinions,
+        languages,
+        curve,
+        aclt,
+        rilgnet,
+        pooled,
+        ablations,
+        evidence,
+        trees,
+        spanish,
+    )
 }
 
 

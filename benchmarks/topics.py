@@ -1,6 +1,6 @@
 """How well the topics that `find_topics` proposes agree with MEMD's categories.
 
-    python benchmarks/topics.py --model runs/opinions [--split validation]
+    python benchmarks/topics.py --model small [--split validation]
 
 It takes the found opinions that overlap a marked one which is not about the whole product. The measure is the adjusted
 mutual information with that mark's topic: 0 by chance, and 1 for the same groups. The baseline groups the same opinions

@@ -65,7 +65,9 @@ class AspectSentimentPipeline(Pipeline):
                 raise TypeError(f"`{name}` must be {kind}, but is {given[name]!r:.60}.")
         for head in ("topics", "opinions"):
             if given.get(head) and not getattr(self.model.config, head):
-                raise ValueError(f"This model has no head for {head}. Use `base`, or one trained with `--{head} true`.")
+                raise ValueError(
+                    f"This model has no head for {head}. Use a ready model, or train with `--{head} true`."
+                )
         if not 0 < given.get("threshold", 0.5) < 1:
             raise ValueError(f"`threshold` must be between 0 and 1, but is {given['threshold']}.")
         if given.get("batch_size", 1) < 1:

@@ -53,12 +53,11 @@ def test_raw_text_gives_its_opinions(pipe, text, expected):
     assert [(text[result["start"] : result["end"]], result["label"]) for result in pipe(text)] == expected
 
 
-@pytest.mark.parametrize("pipe", [BASE], indirect=True)
 @pytest.mark.parametrize("case", [str, str.upper], ids=["as typed", "capitals"])
 @pytest.mark.parametrize(
     ("text", "aspect"),
     [
-        pytest.param("cold soup", "soup", marks=pytest.mark.xfail(reason="a limit in docs/results.md", strict=True)),
+        ("cold soup", "soup"),
         ("Cold soup.", "soup"),
         ("The lid cracked within a week.", "lid"),
         ("Nobody at our table enjoyed the risotto.", "risotto"),
@@ -68,11 +67,12 @@ def test_raw_text_gives_its_opinions(pipe, text, expected):
         ("The old remote was better than this keypad.", "keypad"),
     ],
 )
-def test_a_complaint_in_other_words_is_negative(pipe, case, text, aspect):
+def test_a_complaint_in_other_words_is_negative(pipe, case, text, aspect, request):
+    if (pipe.model.config.provenance["name"], text) == ("base", "cold soup"):
+        request.applymarker(pytest.mark.xfail(reason="a limit in docs/results.md", strict=True))
     assert [result["label"] for result in pipe(case(text), aspects=aspect)] == ["negative"]
 
 
-@pytest.mark.parametrize("pipe", [BASE], indirect=True)
 def test_an_unnamed_complaint_gets_its_topic_and_a_question_nothing(pipe):
     texts = ["Lovely pasta, but we waited an hour.", "Are you open on Sundays?"]
     found, none = pipe(texts, topics=["food", "price", "waiting time"])

@@ -65,7 +65,7 @@ def propose_topics(
 ) -> Proposal:
     """Group the opinions of `sample_texts` by their topic vectors, and name the groups."""
     if not (model.config.topics and model.config.tagger):
-        raise ValueError("This model has no head for topics. Use `base`, or one trained with `--topics true`.")
+        raise ValueError("This model has no head for topics. Use a ready model, or train with `--topics true`.")
     remarks: list[Remark] = []
     vectors, read = torch.zeros(MAX_OPINIONS, model.config.encoder_config.hidden_size), 0
     requests = [Request(text, None) for text in texts]

@@ -7,9 +7,7 @@ from typer import Option
 
 DEFAULT_MODEL = "small"
 
-Model = Annotated[
-    str, Option("--model", "-m", help="small (fast), base (adds topics), multilingual, a folder or a Hub id.")
-]
+Model = Annotated[str, Option("--model", "-m", help="small (fast), base, multilingual, a folder or a Hub id.")]
 Input = Annotated[Path | None, Option("--input", "-i", help="A CSV, workbook, JSON, Parquet or text file.")]
 TextColumn = Annotated[
     list[str] | None, Option(help="A column of texts not named like 'text' or 'review'. Repeatable.")

@@ -102,6 +102,26 @@ def rilgnet() -> Rows:
         yield [runs.link, whole, runs.cell(name, *BOTH), multi, runs.cell(name, *MULTI), *runs.effort()]
 
 
+def epochs() -> Rows:
+    yield [
+        "Recipe",
+        "Chosen on validation data",
+        "Mean of the second half of the epochs",
+        "The best epoch on the test set",
+    ]
+    for runs in (Runs(folder.name) for folder in sorted(RESULTS.glob("paper-*"))):
+        if log := runs.by_seed["42"].get("by_epoch"):
+            (test,) = log[0].keys() - {"epoch", "validation"}
+            scores = [100 * entry[test]["accuracy"] for entry in log]
+            late, best = statistics.mean(scores[len(scores) // 2 :]), max(scores)
+            yield [
+                runs.link,
+                runs.cell(test, "accuracy"),
+                f"{late:.2f}",
+                f"{best:.2f} (epoch {scores.index(best) + 1})",
+            ]
+
+
 def pooled() -> Rows:
     yield ["Recipe", "Validation accuracy", "`lap14`", "`rest14`", *EFFORT]
     yield ["Best published", "", *(whole for whole, _ in RILGNET_PAPER.values()), "", "", ""]
@@ -172,20 +192,10 @@ def curve() -> Rows:
 TABLES: dict[str, Callable[[], Rows]] = {
     table.__name__: table
     for table in (
-        ready,
-        permissive,
-        opinions,
-        languages,
-        curve,
-        aclt,
-        rilgnet,
-        pooled,
-        ablations,
-        evidence,
-        trees,
-        spanish,
+        ready, permissive, opinions, languages, spanish, curve, evidence,
+        aclt, epochs, rilgnet, pooled, ablations, trees,
     )
-}
+}  # fmt: skip
 
 
 def markdown(rows: Iterable[list[str]]) -> str:

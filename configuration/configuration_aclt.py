@@ -18,6 +18,7 @@ class AcltConfig(AspectSentimentConfig):
     single_root: bool = option(False, "Allow only trees with exactly one root.")
     prune_order: int | None = option(None, "Keep only the edges within this many hops of the aspect.")
     edge_size: int | None = option(None, "Width of the edge scorer (equation 1); in the paper, the encoder's.")
+    scale_edges: bool = option(False, "Divide edge scores by the root of that width. Training does so above 512.")
     gcn_layers: int = option(2, "Depth of the GCN.")
 
     @property

@@ -48,6 +48,8 @@ class AcltTreeInducer(nn.Module):
 
     def forward(self, states: Tensor) -> tuple[Tensor, Tensor]:
         edge_scores = torch.tanh(self.head(states)) @ self.bilinear(torch.tanh(self.child(states))).transpose(1, 2)
+        if self.config.scale_edges:
+            edge_scores = edge_scores * self.bilinear.in_features**-0.5
         root_scores = states.new_zeros(states.shape[:2]) if self.root is None else self.root(states).squeeze(2)
         return edge_scores, root_scores
 

@@ -49,3 +49,10 @@ def test_grouping_the_trees_changes_nothing(build, monkeypatch):
     expected = run(build())[1].logits
     monkeypatch.setattr(modeling_aclt, "GROUP_ENTRIES", 1)
     torch.testing.assert_close(run(build())[1].logits, expected)
+
+
+def test_scaled_edges_are_equation_1_with_a_smaller_matrix(build):
+    scaled, plain = build(scale_edges=True, edge_size=16), build(edge_size=16)
+    with torch.no_grad():
+        plain.tree_inducer.bilinear.weight /= 4
+    torch.testing.assert_close(run(scaled)[1].edge_marginals, run(plain)[1].edge_marginals)

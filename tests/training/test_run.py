@@ -29,6 +29,14 @@ def test_a_run_leaves_a_scored_model_and_no_checkpoints(train, tmp_path):
     assert "language:\n- en\n" in (folder / "README.md").read_text()
 
 
+@pytest.mark.parametrize(
+    ("flags", "scaled"),
+    [([], False), (["--edge_size", 768], True), (["--edge_size", 768, "--scale_edges", "false"], False)],
+)
+def test_a_wide_edge_scorer_is_scaled_unless_told_otherwise(train, flags, scaled):
+    assert AutoModel.from_pretrained(train("run", *flags)).config.scale_edges is scaled
+
+
 @pytest.mark.parametrize("name", RECIPES)
 def test_installed_recipes_parse_and_flags_override_them(name):
     options = parse_options([name, "--seed", "7", "--use_cpu"])

@@ -29,6 +29,7 @@ FREE_SETTINGS = {
 }  # fmt: skip
 ADDABLE_HEADS = {"opinions": "opinion words", "topics": "opinions with topics"}  # and what the data needs for each
 HEADS = {"tagger", *ADDABLE_HEADS}
+WIDEST_UNSCALED = 512  # of ACLT's edge scorer
 
 
 def _chosen_settings(options: Options) -> dict[str, Any]:
@@ -104,6 +105,8 @@ def _new_model(options: Options, labels: list[str], train: list[Record], validat
     teachable = _teachable(train)
     settings.setdefault("opinions", teachable["opinions"] and settings.get("encoding") != "pair")
     settings.setdefault("topics", teachable["topics"] and settings["opinions"])
+    if architecture == "aclt":  # the unscaled scores of a wide scorer grow until the trees stop learning
+        settings.setdefault("scale_edges", settings.get("edge_size", encoder_config.hidden_size) > WIDEST_UNSCALED)
     settings["id2label"] = dict(enumerate(labels))
     config = model_class.config_class(encoder_config=encoder_config, **settings)  # fails before any training
     if isinstance(config, RilgnetConfig) and config.uses_generator:

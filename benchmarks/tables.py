@@ -66,24 +66,12 @@ EFFORT = ["Seeds", "Epochs", "Minutes"]
 
 
 def ready() -> Rows:
-    yield ["Test set", "Measure", "`small`", "`base`"]
+    models = [Runs(name) for name in ("small", "base", "small-permissive")]
+    yield ["Test set", "Measure", *(runs.link for runs in models)]
     measures = [(name, "Accuracy / macro-F1", BOTH) for name in ("rest14", "lap14", "rest16", "mams", "news", "dmaste")]
     measures += [("arts-rest", "Accuracy / groups wholly right", ("accuracy", "group_accuracy"))]
     measures += [(name, "Span F1 / end-to-end F1", ("span_f1", "end_to_end_f1")) for name in ("rest14", "lap14")]
     measures += [(name, "Calibration error", ("calibration_error",)) for name in ("rest14", "lap14")]
-    for name, title, metrics in measures:
-        yield [f"`{name}`", title, *(Runs(model).cell(name, *metrics) for model in ("small", "base"))]
-
-
-def permissive() -> Rows:
-    models = [Runs(name) for name in ("small", "small-permissive")]
-    yield ["Test set", "Measure", *(runs.link for runs in models)]
-    measures = [
-        (name, "Accuracy / end-to-end F1", ("accuracy", "end_to_end_f1")) for name in ("rest14", "lap14", "mams")
-    ]
-    measures += [("arts-rest", "Groups wholly right", ("group_accuracy",))]
-    measures += [("memd-clothing", "Loose F1 / complaints caught / topic F1", OPINIONS)]
-    measures += [("dmaste-electronics", "Loose F1 / complaints caught", OPINIONS)]
     for name, title, metrics in measures:
         yield [f"`{name}`", title, *(runs.cell(name, *metrics) for runs in models)]
 
@@ -167,7 +155,7 @@ def spanish() -> Rows:
 
 
 def opinions() -> Rows:
-    models = [Runs(name) for name in ("small", "base", "opinions", "opinions-unseen")]
+    models = [Runs(name) for name in ("small", "base", "small-permissive", "opinions", "opinions-unseen")]
     yield ["Test set", *(runs.link for runs in models)]
     for name in ("memd-clothing", "memd-laptop", "memd-hotel", "memd-restaurant", "dmaste-electronics"):
         yield [f"`{name}`", *(runs.cell(name, *OPINIONS) for runs in models)]
@@ -192,7 +180,7 @@ def curve() -> Rows:
 TABLES: dict[str, Callable[[], Rows]] = {
     table.__name__: table
     for table in (
-        ready, permissive, opinions, languages, spanish, curve, evidence,
+        ready, opinions, languages, spanish, curve, evidence,
         aclt, epochs, rilgnet, pooled, ablations, trees,
     )
 }  # fmt: skip

@@ -14,7 +14,7 @@ from contextlib import ExitStack
 from typing import Any
 from unittest.mock import patch
 
-from tables import ROOT, saved_runs
+from tables import DEPARTURES, saved_runs
 from torch import Tensor, nn
 from torch.nn.utils.rnn import PackedSequence
 
@@ -23,7 +23,6 @@ from aspect_sentiment.modeling.span_pooling import mean_weights
 from aspect_sentiment.training.options import parse_options
 from aspect_sentiment.training.run import run
 
-DEPARTURES = ROOT / "benchmarks" / "departures.jsonl"
 RECIPE = ["ablation-rilgnet-no-guidance", "--load_best_model_at_end", "false", "--save_strategy", "no"]
 _classify = rilgnet.RilgnetForAspectSentiment.classify
 

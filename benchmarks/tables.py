@@ -11,16 +11,18 @@ from typing import Any
 ROOT = Path(__file__).resolve().parent.parent
 RESULTS = ROOT / "benchmarks" / "results"
 CURVE = ROOT / "benchmarks" / "learning_curve.jsonl"
+DEPARTURES = ROOT / "benchmarks" / "departures.jsonl"
 PAGES = [ROOT / "docs" / name for name in ("results.md", "papers.md")]
 Rows = Iterator[list[str]]
 
 # Accuracy / macro-F1, from the papers.
 ACLT_PAPER = {
-    "lap14": "79.68 / 75.83",
-    "rest14": "85.71 / 78.44",
-    "rest15": "84.44 / 72.08",
-    "rest16": "92.15 / 78.64",
-    "twitter": "75.48 / 74.51",
+    ("aclt", "lap14"): "79.68 / 75.83",
+    ("aclt", "rest14"): "85.71 / 78.44",
+    ("aclt", "rest15"): "84.44 / 72.08",
+    ("aclt", "rest16"): "92.15 / 78.64",
+    ("aclt", "twitter"): "75.48 / 74.51",
+    ("bert", "rest15"): "81.73 / 66.22",
 }
 RILGNET_PAPER = {"lap14": ("83.70 / 80.13", "81.27 / 78.72"), "rest14": ("88.13 / 82.66", "88.02 / 82.61")}
 ABLATIONS = (
@@ -29,6 +31,10 @@ ABLATIONS = (
 )  # fmt: skip
 BOTH, MULTI = ("accuracy", "macro_f1"), ("multi_accuracy", "multi_macro_f1")
 OPINIONS = ("loose_f1", "complaints_caught", "topic_f1")
+
+
+def mean_and_spread(values: list[float]) -> str:
+    return f"{statistics.mean(values):.2f}" + (f" ± {statistics.stdev(values):.2f}" if len(values) > 1 else "")
 
 
 class Runs:
@@ -50,8 +56,7 @@ class Runs:
         for metric in metrics:
             scores = [run["scores"].get(data, {}) for run in self.by_seed.values()]
             if values := [scale * found[metric] for found in scores if metric in found]:
-                spread = f" ± {statistics.stdev(values):.2f}" if len(values) > 1 else ""
-                parts.append(f"{statistics.mean(values):.2f}{spread}")
+                parts.append(mean_and_spread(values))
         return " / ".join(parts)
 
     def effort(self) -> list[str]:
@@ -78,8 +83,8 @@ def ready() -> Rows:
 
 def aclt() -> Rows:
     yield ["Recipe", "Paper", "Ours", *EFFORT]
-    for name, published in ACLT_PAPER.items():
-        runs = Runs(f"paper-aclt-{name}")
+    for (model, name), published in ACLT_PAPER.items():
+        runs = Runs(f"paper-{model}-{name}")
         yield [runs.link, published, runs.cell(f"aclt-{name}", *BOTH), *runs.effort()]
 
 
@@ -177,11 +182,24 @@ def curve() -> Rows:
         yield [str(texts), model, *(cell(runs, metric) for metric in (*BOTH, "end_to_end_f1")), seconds]
 
 
+def departures() -> Rows:
+    """Each variant is set against our model of the same seed."""
+    scores: dict[str, dict[int, float]] = {}
+    for run in saved_runs(DEPARTURES):
+        scores.setdefault(run["variant"], {})[run["seed"]] = 100 * run["accuracy"]
+    yield ["Variant", "Test accuracy", "Gain over ours, and its standard error", "Seeds"]
+    for variant, by_seed in scores.items():
+        gains = [score - scores["ours"][seed] for seed, score in by_seed.items()]
+        error = f" ({statistics.stdev(gains) / len(gains) ** 0.5:.2f})" if len(gains) > 1 else ""
+        gain = "" if variant == "ours" else f"{statistics.mean(gains):+.2f}{error}"
+        yield [f"`{variant}`", mean_and_spread(list(by_seed.values())), gain, ", ".join(map(str, by_seed))]
+
+
 TABLES: dict[str, Callable[[], Rows]] = {
     table.__name__: table
     for table in (
         ready, opinions, languages, spanish, curve, evidence,
-        aclt, epochs, rilgnet, pooled, ablations, trees,
+        aclt, epochs, rilgnet, departures, pooled, ablations, trees,
     )
 }  # fmt: skip
 

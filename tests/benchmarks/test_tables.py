@@ -3,6 +3,7 @@ import runpy
 from pathlib import Path
 
 from aspect_sentiment.ready.resolve import READY_MODELS
+from support.checks import write_jsonl
 
 ROOT = Path(__file__).parents[2]
 tables = runpy.run_path(str(ROOT / "benchmarks/tables.py"))
@@ -27,3 +28,10 @@ def test_a_cell_gives_the_mean_and_spread_of_the_seeds(tmp_path, monkeypatch):
     for seed, accuracy in enumerate((0.7, 0.8, 0.9)):
         (tmp_path / f"mine/seed-{seed}.json").write_text(json.dumps({"scores": {"lap14": {"accuracy": accuracy}}}))
     assert tables["Runs"]("mine").cell("lap14", "accuracy", "macro_f1") == "80.00 ± 10.00"
+
+
+def test_a_departure_is_set_against_our_run_of_the_same_seed(tmp_path, monkeypatch):
+    runs = [("ours", 1, 0.7), ("ours", 2, 0.8), ("ours", 3, 0.9), ("other", 1, 0.71), ("other", 2, 0.83)]
+    rows = [dict(zip(("variant", "seed", "accuracy"), run, strict=True)) for run in runs]
+    monkeypatch.setitem(tables["departures"].__globals__, "DEPARTURES", Path(write_jsonl(tmp_path / "a.jsonl", rows)))
+    assert list(tables["departures"]())[-1] == ["`other`", "77.00 ± 8.49", "+2.00 (1.00)", "1, 2"]

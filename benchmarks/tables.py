@@ -30,7 +30,6 @@ ABLATIONS = (
     "aclt-pruned", "rilgnet", "rilgnet-5-rounds", "rilgnet-1-round", "rilgnet-no-guidance", "rilgnet-printed-attention",
 )  # fmt: skip
 BOTH, MULTI = ("accuracy", "macro_f1"), ("multi_accuracy", "multi_macro_f1")
-OPINIONS = ("loose_f1", "complaints_caught", "topic_f1")
 
 
 def mean_and_spread(values: list[float]) -> str:
@@ -163,7 +162,7 @@ def opinions() -> Rows:
     models = [Runs(name) for name in ("small", "base", "small-permissive", "opinions", "opinions-unseen")]
     yield ["Test set", *(runs.link for runs in models)]
     for name in ("memd-clothing", "memd-laptop", "memd-hotel", "memd-restaurant", "dmaste-electronics"):
-        yield [f"`{name}`", *(runs.cell(name, *OPINIONS) for runs in models)]
+        yield [f"`{name}`", *(runs.cell(name, "loose_f1", "complaints_caught", "topic_f1") for runs in models)]
 
 
 def saved_runs(path: Path) -> list[dict[str, Any]]:

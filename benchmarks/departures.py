@@ -1,6 +1,6 @@
 """Undo each of our departures from RILGNet's paper in turn, and add the test scores to departures.jsonl.
 
-    python benchmarks/departures.py [VARIANT]... [--seeds 42 43 44 45 46]
+    python benchmarks/departures.py [VARIANT]... [--seeds 42 43 44]
 
 Every run is of one small recipe and ends with its last epoch, so nothing is chosen. The two variants that have no flag
 in `train.py` are patched in here. A saved run is not repeated.
@@ -78,15 +78,21 @@ def train(variant: str, flags: Sequence[str]) -> dict[str, float]:
         return run(parse_options([*flags, *more, "--use_cpu", "--output_dir", folder]))
 
 
+def runs_to_do(variants: Sequence[str], seeds: Sequence[int]) -> list[tuple[str, int]]:
+    """`ours` leads each seed, because the others are set against it."""
+    done = {(each["variant"], each["seed"]) for each in saved_runs(DEPARTURES)}
+    wanted = dict.fromkeys((variant, seed) for seed in seeds for variant in ("ours", *variants))
+    return [each for each in wanted if each not in done]
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("variants", nargs="*", default=list(VARIANTS), help=", ".join(VARIANTS))
-    parser.add_argument("--seeds", type=int, nargs="+", default=[42, 43, 44, 45, 46])
+    parser.add_argument("--seeds", type=int, nargs="+", default=[42, 43, 44])
     args = parser.parse_args()
     if unknown := set(args.variants) - VARIANTS.keys():
         parser.error(f"There is no variant named {min(unknown)}.")
-    done = {(each["variant"], each["seed"]) for each in saved_runs(DEPARTURES)}
-    for variant, seed in ((v, s) for s in args.seeds for v in args.variants if (v, s) not in done):
+    for variant, seed in runs_to_do(args.variants, args.seeds):
         metrics = train(variant, [*RECIPE, "--seed", str(seed)])
         scores = {name: round(metrics[f"test_{name}"], 4) for name in ("accuracy", "macro_f1")}
         with DEPARTURES.open("a", encoding="utf-8") as saved:

@@ -1,4 +1,4 @@
-"""Keep the metrics of a finished run, and the card of a paper's model, and rebuild the tables in docs/.
+"""Keep the metrics of a finished run, and its card if it is one of the main models, and rebuild the tables in docs/.
 
     python benchmarks/record.py runs/NAME [--test CORPUS ...] [--explanations CORPUS ... [--trees-only]]
 
@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from epochs import LOG
-from tables import RESULTS, ROOT, update_pages
+from tables import CARDED, RESULTS, ROOT, update_pages
 
 from aspect_sentiment.corpora.loading import read_gold
 from aspect_sentiment.evaluation.explanations import analyse, load_opinions
@@ -64,7 +64,7 @@ def main() -> None:
     run = measure(model, folder, args)
     target.parent.mkdir(parents=True, exist_ok=True)
     target.write_text(json.dumps(run, indent=2) + "\n", encoding="utf-8")
-    if recipe.startswith("paper-") and seed == CARD_SEED and (folder / "README.md").is_file():
+    if recipe.startswith(CARDED) and seed == CARD_SEED and (folder / "README.md").is_file():
         shutil.copyfile(folder / "README.md", ROOT / "model_cards" / f"{recipe}.md")
     update_pages()
 

@@ -13,6 +13,7 @@ RESULTS = ROOT / "benchmarks" / "results"
 CURVE = ROOT / "benchmarks" / "learning_curve.jsonl"
 DEPARTURES = ROOT / "benchmarks" / "departures.jsonl"
 PAGES = [ROOT / "docs" / name for name in ("results.md", "papers.md")]
+CARDED = ("paper-", "pooled-large-")  # the recipes, besides the ready models, whose cards are kept
 Rows = Iterator[list[str]]
 
 # Accuracy / macro-F1, from the papers.

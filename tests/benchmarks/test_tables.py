@@ -15,10 +15,10 @@ def test_the_results_page_shows_the_saved_metrics():
     assert tables["with_tables"](page) == page
 
 
-def test_every_result_has_its_recipe_and_only_ready_and_paper_models_a_card():
+def test_every_result_has_its_recipe_and_only_the_main_models_a_card():
     names = {folder.name for folder in tables["RESULTS"].iterdir()}
     assert names <= {path.stem for path in (ROOT / "recipes").glob("*.yaml")}
-    carded = {name for name in names if name.startswith("paper-")} | set(READY_MODELS)
+    carded = {name for name in names if name.startswith(tables["CARDED"])} | set(READY_MODELS)
     assert carded == {path.stem for path in (ROOT / "model_cards").glob("*.md")} - {"template"}
 
 

@@ -8,7 +8,7 @@ from safetensors.torch import load_file
 from transformers import AutoModel, Trainer, pipeline
 
 from aspect_sentiment.corpora.records import text_key
-from aspect_sentiment.training import building, mixing
+from aspect_sentiment.training import building, mixing, run, stopwatch
 from aspect_sentiment.training.distillation import Teacher
 from aspect_sentiment.training.options import DataOptions, parse_options
 from support.checks import write_jsonl
@@ -97,6 +97,35 @@ def test_both_stages_of_rilgnet_resume_and_the_generator_is_reused(train, backbo
     torch.testing.assert_close(load_file(resumed / "model.safetensors"), saved)
     reused = train("reused", *flags[:-1], whole / "generator")
     torch.testing.assert_close(load_file(reused / "model.safetensors"), saved)
+
+
+def test_the_runtime_of_a_resumed_run_covers_both_stages_and_all_parts(train, backbone, monkeypatch):
+    flags = ["--architecture", "rilgnet", "--max_generated_tokens", 4, "--generator", backbone("gpt2")]
+    clock, step, note = Mock(**{"perf_counter.return_value": 0}), Trainer.training_step, stopwatch.Stopwatch.note
+
+    def step_for_a_second(*args, **kwargs):
+        clock.perf_counter.return_value += 1
+        return step(*args, **kwargs)
+
+    def note_and_die(watch):
+        note(watch)
+        raise KeyboardInterrupt
+
+    def runtime(resume):
+        folder = train("run", *flags, "--keep_checkpoints", "--resume_from_checkpoint", resume)
+        return json.loads((folder / "all_results.json").read_text())["total_runtime"]
+
+    for module in (run, stopwatch):
+        monkeypatch.setattr(module, "time", clock)
+    monkeypatch.setattr(Trainer, "training_step", step_for_a_second)
+    with monkeypatch.context() as patch:
+        patch.setattr(stopwatch.Stopwatch, "note", note_and_die)
+        for _ in range(3):  # twice in the generator's stage, once in the second
+            with pytest.raises(KeyboardInterrupt):
+                runtime("true")
+    resumed = runtime("true")
+    assert resumed == clock.perf_counter() > 0
+    assert runtime("false") == resumed
 
 
 def test_a_teacher_softens_gold_labels_and_labels_raw_text(train, trained, tmp_path):

@@ -16,6 +16,7 @@ from ..processing.tagging import IGNORED
 from .checkpoints import checkpoint_to_resume, remove_checkpoints
 from .options import ModelOptions
 from .ordering import OrderedTrainer
+from .stopwatch import Stopwatch
 
 Labelled = tuple[Sequence[Record], Sequence[Record]]  # for training, and for validation
 FINE_TUNED_MARK = "aspect_prompts"  # a field of the generator's config
@@ -97,6 +98,7 @@ def fine_tune_generator(
         eval_dataset=sorted(validation_set, key=lambda example: len(example["input_ids"])) or None,
         callbacks=[EarlyStoppingCallback(EVALUATIONS_PER_EPOCH)] if validation_set else [],
     )
+    trainer.add_callback(Stopwatch(main))
     trainer.train(checkpoint_to_resume(folder) if resume else None)
     trainer.accelerator.wait_for_everyone()
     if args.should_save:

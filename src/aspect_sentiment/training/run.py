@@ -29,6 +29,7 @@ from .mixing import RunData, load_run_data, one_epoch
 from .options import Options, parse_options
 from .partial_labels import for_heads, warn_of_unmarked
 from .provenance import note_data, note_languages, note_result
+from .stopwatch import Stopwatch
 from .trainer import AspectSentimentTrainer
 
 
@@ -111,6 +112,7 @@ def run(options: Options, callbacks: Sequence[TrainerCallback] = ()) -> dict[str
     if not options.model.model:
         check_labels(tested, labels_of(gold + data.validation))
     resume = _resume_point(args)
+    stopwatch = Stopwatch(args, started)
     model, can_judge = build_model(options, gold, data.validation, bool(resume))
     check_labels(tested, label_keys(model.config))
     is_fine_tuning = can_judge and bool(options.data.train_file)
@@ -121,10 +123,11 @@ def run(options: Options, callbacks: Sequence[TrainerCallback] = ()) -> dict[str
     note_languages(model.config, (source.records for source in data.sources))
     if options.model.teacher:
         _distil(options, data, model)
+        stopwatch.note()  # a resumed run reads the teacher's targets back
 
     records = one_epoch(data.sources + data.unlabelled, options.data.join_share, args.seed)
     trainer = AspectSentimentTrainer(
-        model, args, train_dataset=records, eval_dataset=data.validation or None, callbacks=list(callbacks)
+        model, args, train_dataset=records, eval_dataset=data.validation or None, callbacks=[*callbacks, stopwatch]
     )
     prefixes = {name: "test" if len(data.tests) == 1 else f"test_{name}" for name in data.tests}
     compared = {prefixes[name]: (name, test) for name, test in data.tests.items()}
@@ -141,7 +144,7 @@ def run(options: Options, callbacks: Sequence[TrainerCallback] = ()) -> dict[str
         note_result(model.config, name, "test", scores)
         metrics |= {f"{prefixes[name]}_{key}": value for key, value in scores.items()}
 
-    metrics["total_runtime"] = round(time.perf_counter() - started, 1)
+    metrics["total_runtime"] = round(stopwatch.seconds(), 1)
     trainer.save_pretrained(args.output_dir)
     trainer.accelerator.wait_for_everyone()
     if args.should_save:

@@ -4,9 +4,9 @@ dataset: aclt-twitter
 encoder: google-bert/bert-base-uncased
 encoding: pair
 root_loss_weight: 0.5
-scale_edges: false
 max_length: 96
 freeze_embeddings: false
 learning_rate: 5.0e-5
+head_learning_rate: 5.0e-5
 per_device_train_batch_size: 32
 num_train_epochs: 3

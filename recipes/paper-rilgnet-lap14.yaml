@@ -5,7 +5,7 @@ architecture: rilgnet
 encoder: google-bert/bert-base-uncased
 generator: openai-community/gpt2
 generator_epochs: 20
-generator_batch_size: 2
+generator_batch_size: 2  # accumulated twice too, which makes the paper's 4
 max_generated_tokens: 100
 max_length: 100
 tagger: false

@@ -1,12 +1,15 @@
-# ACLT as published, on its authors' split of Lap14. The paper takes up to 30 epochs, in batches of 64.
+# ACLT as published, on its authors' split of Lap14.
 output_dir: runs/paper-aclt-lap14
 dataset: aclt-lap14
 encoder: google-bert/bert-base-uncased
 encoding: pair
 root_loss_weight: 0.5
-scale_edges: false
 max_length: 96
 freeze_embeddings: false
 learning_rate: 5.0e-5
-per_device_train_batch_size: 32
-num_train_epochs: 5
+head_learning_rate: 5.0e-5
+lr_scheduler_type: constant
+weight_decay: 0.0
+per_device_train_batch_size: 64
+num_train_epochs: 30
+early_stopping_patience: 0

@@ -4,7 +4,6 @@ dataset: aclt-rest15
 encoder: google-bert/bert-base-uncased
 encoding: pair
 root_loss_weight: 0.5
-scale_edges: false
 max_length: 96
 freeze_embeddings: false
 learning_rate: 5.0e-5

@@ -5,9 +5,12 @@ import shutil
 import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
+from itertools import count
 from pathlib import Path
 
 from filelock import FileLock, Timeout
+
+from ..hub.ownership import WouldLoseWork, digest_of, foreign_files, note_written, refuse_to_replace
 
 OUTPUT_SUFFIXES = (".jsonl", ".csv", ".tsv", ".xlsx", ".parquet")
 
@@ -20,13 +23,18 @@ def _target(path: Path) -> Path:
     return target
 
 
-def check_output(path: Path, *inputs: Path | None, suffixes: Iterable[str] = OUTPUT_SUFFIXES) -> None:
-    """Refuse a destination before the work that would fill it."""
+def check_output(
+    path: Path, *inputs: Path | None, suffixes: Iterable[str] = OUTPUT_SUFFIXES, overwrite: bool = False
+) -> None:
+    """Refuse a destination before the work that would fill it. Not even `overwrite` allows one of the `inputs`."""
     if path.suffix.lower() not in suffixes:
         raise ValueError(f"Cannot write {path}: its name must end in one of {', '.join(suffixes)}.")
     if path.exists() and any(source is not None and source.exists() and path.samefile(source) for source in inputs):
         raise ValueError(f"{path} is an input too. Write the results to another file.")
-    folder = _target(path).parent
+    target = _target(path)
+    folder = target.parent
+    if not overwrite:
+        refuse_to_replace(folder, foreign_files(folder, [target.name]))
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         tempfile.TemporaryFile(dir=folder).close()
@@ -53,9 +61,17 @@ def reserved(path: Path) -> Iterator[None]:
         lock.release()
 
 
+def _free_name(target: Path) -> Path:
+    names = (target.with_stem(f"{target.stem}-{number}") for number in count(2))
+    return next(name for name in names if not os.path.lexists(name))
+
+
 @contextmanager
-def whole_file(path: Path) -> Iterator[Path]:
-    """A scratch file that then becomes `path`, with the old one's mode. The next run clears up after a killed one."""
+def whole_file(path: Path, overwrite: bool = False) -> Iterator[Path]:
+    """A scratch file that then becomes `path`, with the old one's mode. The next run clears up after a killed one.
+
+    Someone may have edited `path` during the work. Then both are kept, and the error says where the new file is.
+    """
     target = _target(path)
     scratch = target.with_name(f".{target.name}.writing")
     with reserved(path):
@@ -65,6 +81,11 @@ def whole_file(path: Path) -> Iterator[Path]:
             yield scratch
             if target.exists():
                 shutil.copymode(target, scratch)
-            scratch.replace(target)
+            is_foreign = not overwrite and foreign_files(target.parent, [target.name])
+            written = _free_name(target) if is_foreign else target
+            note_written(written.parent, {written.name: digest_of(scratch)})
+            scratch.replace(written)
         finally:
             scratch.unlink(missing_ok=True)
+    if is_foreign:
+        raise WouldLoseWork(f"{path} holds someone's changes, and was left as it is. The new file is {written}.")

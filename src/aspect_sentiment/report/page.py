@@ -8,7 +8,7 @@ from typing import Any
 
 from jinja2 import Environment
 
-from ..analysis.quoting import page_json
+from .quoting import page_json
 from ..tables.destinations import whole_file
 
 ASSETS = ("report.html", "report.css", "statistics.js", "figures.js", "elements.js", "sections.js", "page.js")

@@ -2,13 +2,14 @@
 
 import datetime
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice
 from typing import Any
 
 Row = dict[str, Any]
 SAMPLED_ROWS = 30
+ABOVE_THE_HEADER = "If those are not the names in its header, delete the rows above that."
 _FIGURE = re.compile(r"[\s+\-$€£#]*\d[\d\s.,:/+\-%TZ]*")
 
 
@@ -34,6 +35,20 @@ def column_key(name: str) -> str:
 def matching_columns(columns: Iterable[str], names: Iterable[str]) -> list[str]:
     keys = set(map(column_key, names))
     return [column for column in columns if column_key(column) in keys]
+
+
+def find_column(columns: Sequence[str], name: str, setting: str, source: object) -> str:
+    """The column that `name` means: itself, or the only one that differs from it in case and spacing alone."""
+    found = [name] if name in columns else matching_columns(columns, [name])
+    if len(found) != 1:
+        raise ValueError(
+            f"`{setting}`: {source} has no single column {name!r}. It has {listed(columns)}. {ABOVE_THE_HEADER}"
+        )
+    return found[0]
+
+
+def listed(columns: Iterable[str]) -> str:
+    return ", ".join(repr(column if len(column) <= 60 else f"{column[:59]}…") for column in columns) or "none"
 
 
 def is_blank(cell: Any) -> bool:

@@ -1,0 +1,4 @@
+# edited by hand
+pasta: [great pasta]
+service: slow, staff
+screen:

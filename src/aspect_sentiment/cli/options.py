@@ -21,3 +21,6 @@ Delimiter = Annotated[str | None, Option(help="The separator of a CSV or text fi
 Sheet = Annotated[str | None, Option(help="The sheet of a workbook.")]
 Device = Annotated[str | None, Option(help="Such as cpu or cuda:1. By default a GPU if there is one.")]
 Fast = Annotated[bool, Option("--fast", help="Run in int8 on the CPU. Needs the `onnx` extra.")]
+Overwrite = Annotated[
+    bool, Option("--overwrite", help="Replace an output that you have changed, or that something else wrote.")
+]

@@ -118,10 +118,10 @@ def _write_parquet(path: Path, types: Types, rows: Iterable[Row], known: Any) ->
             writer.write_table(pyarrow.Table.from_pylist(batch, schema))
 
 
-def write_rows(path: Path, types: Types, rows: Iterable[Row], schema: Any = None) -> None:
+def write_rows(path: Path, types: Types, rows: Iterable[Row], schema: Any = None, overwrite: bool = False) -> None:
     """Write in the format of `path`'s suffix. `schema` holds the Parquet types of columns that have them."""
     suffix = path.suffix.lower()
-    with whole_file(path) as scratch:
+    with whole_file(path, overwrite=overwrite) as scratch:
         if suffix == ".xlsx":
             _write_workbook(scratch, types, rows)
         elif suffix == ".parquet":

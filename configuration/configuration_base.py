@@ -40,6 +40,9 @@ class AspectSentimentConfig(PreTrainedConfig):
     opinion_threshold: float = option(0.5, "The probability from which words are taken for an opinion.")
     topics: bool = option(False, "The head that gives each opinion a topic vector. Added as the tagger is.")
     topic_threshold: float = option(0.35, "The cosine that a topic has to reach to fit an opinion.")
+    codes: bool = option(False, "Also judge each text as a whole, tell requests, and let an opinion take two topics.")
+    questions: bool = option(False, "Read the question that a text answers. Training adds it if the data has any.")
+    normalise: bool = option(False, "Read unknown emoji by their Unicode names, and pass over a final full stop.")
     class_weights: list[float] | None = option(None, "A loss weight for each label, in the order of `id2label`.")
     temperature: float = 1.0  # divides the logits before the pipeline's softmax; training fits it on validation data
     provenance: dict[str, Any] | None = None  # how the model was trained and what it scored, for its card
@@ -91,6 +94,7 @@ class AspectSentimentConfig(PreTrainedConfig):
         for field in ("tagger", "opinions") if self.one_aspect_per_row else ():
             self._require(field, not getattr(self, field), "off when the input names the aspect")
         self._require("topics", self.opinions or not self.topics, "off without `opinions`")
+        self._require("codes", self.topics or not self.codes, "off without `topics`")
         if self.class_weights is not None:
             fits = len(self.class_weights) == len(labels) and min(self.class_weights) >= 0
             self._require("class_weights", fits, f"{len(labels)} numbers, none negative")

@@ -7,6 +7,12 @@ from torch.nn import functional
 from ..processing.tagging import IGNORED, NUM_TAGS
 
 
+def binary_loss(logits: Tensor, targets: Tensor) -> Tensor:
+    """Cross-entropy, summed over the targets that are not `IGNORED`."""
+    known = targets != IGNORED
+    return functional.binary_cross_entropy_with_logits(logits[known].float(), targets[known].float(), reduction="sum")
+
+
 class SentimentClassifier(nn.Linear):
     """Label logits from the vector that an architecture has made for an aspect."""
 

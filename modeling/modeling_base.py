@@ -14,9 +14,10 @@ from ..configuration.configuration_base import AspectSentimentConfig
 from ..processing.tagging import IGNORED
 from .checkpointing import AspectSentimentPreTrainedModel
 from .cpu_kernels import fast_products
-from .heads import AspectTagger, SentimentClassifier
-from .opinion_heads import OpinionLinker, OpinionSpanScorer, PairReader
-from .topic_head import TopicHead, anchor_loss, phrase_vectors
+from .heads import AspectTagger, SentimentClassifier, binary_loss
+from .opinion_heads import OpinionLinker, OpinionSpanScorer, PairReader, RequestScorer
+from .span_pooling import mean_weights
+from .topic_head import CONTEXT_WEIGHT, TopicHead, phrase_vectors
 
 
 class LossTerm(NamedTuple):
@@ -32,9 +33,9 @@ LOSSES = {
     "opinion": LossTerm(6.0, "opinion_tags"),  # for each token, and about one in twelve begins an opinion
     "link": LossTerm(0.5, "links"),
     "pair": LossTerm(1.0, "pair_labels"),
-    "topic": LossTerm(0.5, "topic_labels"),
-    "pair_anchor": LossTerm(1.0, "topic_labels"),
-    "phrase_anchor": LossTerm(2.0, "phrase_anchors"),
+    "request": LossTerm(0.5, "requests"),
+    "pair_topic": LossTerm(0.3, "pair_topics"),
+    "text_topic": LossTerm(1.0, "text_topics"),
 }
 
 
@@ -46,29 +47,27 @@ class AspectSentimentOutput(ModelOutput):
         loss: The weighted sum of `LOSSES`, when labels are given.
         logits: `[batch, aspects, classes]`. Values at padded aspects mean nothing.
         tag_logits: `[batch, tokens, 3]` for outside, begin and inside, if the model has a tagger.
-        opinion_logits: `[batch, tokens, 16]`, for the span from each token with 0 to 15 more being an opinion.
-        link_logits: `[batch, opinions, tokens]`, for a token being in an aspect of each of `opinion_spans`.
-        pair_logits: `[batch, pairs, classes]`, for `pair_spans`.
-        topic_vectors: `[batch, pairs, width]`, for `pair_spans`, if the model has topics.
-        encoder_states: `[batch, tokens, width]`, when no `aspect_spans` are given.
         hidden_states, attentions: The encoder's, on request.
     """
 
     loss: Tensor | None = None
     logits: Tensor | None = None
     tag_logits: Tensor | None = None
-    opinion_logits: Tensor | None = None
-    link_logits: Tensor | None = None
-    pair_logits: Tensor | None = None
-    topic_vectors: Tensor | None = None
-    encoder_states: Tensor | None = None
     hidden_states: tuple[Tensor, ...] | None = None
     attentions: tuple[Tensor, ...] | None = None
 
 
+class PairReadings(NamedTuple):
+    """What the heads make of `[batch, pairs]` pairs. A field is `None` if the model lacks its head."""
+
+    logits: Tensor
+    topic_vectors: Tensor | None
+    request_logits: Tensor | None
+
+
 def count_targets(batch: Mapping[str, Any]) -> list[int]:
-    """For each of `LOSSES`, how many aspects, tokens, opinions, pairs or phrases of a batch it is known for."""
-    targets = {**batch, **(batch.get("opinion_targets") or {})}
+    """For each of `LOSSES`, how many aspects, tokens, opinions, pairs or texts of a batch it is known for."""
+    targets = {"labels": batch.get("labels"), **(batch.get("targets") or {})}
     known = [None if targets.get(term.target) is None else targets[term.target] != IGNORED for term in LOSSES.values()]
     return [0 if mask is None else int(mask.view(*mask.shape[:2], -1).any(dim=2).sum()) for mask in known]
 
@@ -89,13 +88,15 @@ class AspectSentimentModel(AspectSentimentPreTrainedModel):
         self.add_heads()
 
     def add_heads(self) -> None:
-        """Build the opinion and topic heads that the config asks for and the model lacks."""
+        """Build the optional heads that the config asks for and the model lacks."""
         if self.config.opinions and not hasattr(self, "opinion_scorer"):
             self.opinion_scorer, self.opinion_linker = OpinionSpanScorer(self.width), OpinionLinker(self.width)
             self.pair_reader = PairReader(self.width)
             self.pair_classifier = SentimentClassifier(self.width, len(self.config.labels))
         if self.config.topics and not hasattr(self, "topic_head"):
             self.topic_head = TopicHead(self.width)
+        if self.config.codes and not hasattr(self, "request_scorer"):
+            self.request_scorer = RequestScorer(self.width)
 
     def get_input_embeddings(self) -> Any:
         return self.encoder.get_input_embeddings()
@@ -113,6 +114,33 @@ class AspectSentimentModel(AspectSentimentPreTrainedModel):
         """The encoder's states, `[batch, tokens, width]`."""
         return self._run_encoder(input_ids, attention_mask, token_type_ids=token_type_ids).last_hidden_state
 
+    def embed(self, input_ids: Tensor, attention_mask: Tensor) -> Tensor:
+        """`[batch, width]` unit vectors of phrases, such as the names of topics."""
+        return phrase_vectors(self.encode(input_ids, attention_mask), attention_mask)
+
+    def tag(self, states: Tensor) -> Tensor:
+        """`[batch, tokens, 3]` logits for a token being outside, beginning or inside an aspect."""
+        assert self.tagger is not None
+        return self.tagger(self.dropout(states))
+
+    def score_opinions(self, states: Tensor) -> Tensor:
+        """`[batch, tokens, 16]` logits for the span from each token with 0 to 15 more being an opinion."""
+        return self.opinion_scorer(self.dropout(states))
+
+    def link(self, states: Tensor, opinion_spans: Tensor) -> Tensor:
+        """`[batch, opinions, tokens]` logits for a token being in an aspect of each of these token ranges."""
+        return self.opinion_linker(self.dropout(states), opinion_spans)
+
+    def read_pairs(self, states: Tensor, text_mask: Tensor, pair_spans: Tensor) -> PairReadings:
+        """Judge `[batch, pairs, 2, 2]` token ranges of an aspect and an opinion, either of which may be empty."""
+        words, features = self.pair_reader(states, pair_spans)
+        request_logits = None
+        if self.config.codes:
+            words = words + CONTEXT_WEIGHT * mean_weights(text_mask[:, None], states.dtype) @ states
+            request_logits = self.request_scorer(self.dropout(features))
+        vectors = self.topic_head(words, features) if self.config.topics else None
+        return PairReadings(self.pair_classifier(self.dropout(features)), vectors, request_logits)
+
     def classify(
         self, states: Tensor, input_ids: Tensor, text_mask: Tensor, aspect_spans: Tensor, output_structure: bool = False
     ) -> Any:
@@ -129,82 +157,67 @@ class AspectSentimentModel(AspectSentimentPreTrainedModel):
         input_ids: Tensor,
         attention_mask: Tensor,
         text_mask: Tensor,
-        aspect_spans: Tensor | None = None,
+        aspect_spans: Tensor,
         token_type_ids: Tensor | None = None,
         labels: Tensor | None = None,
-        tags: Tensor | None = None,
-        soft_labels: Tensor | None = None,
+        targets: Mapping[str, Any] | None = None,
         num_items_in_batch: tuple[int, ...] | None = None,
         output_structure: bool = False,
-        encoder_states: Tensor | None = None,
         output_hidden_states: bool | None = None,
         output_attentions: bool | None = None,
-        output_opinions: bool = False,
-        opinion_spans: Tensor | None = None,
-        pair_spans: Tensor | None = None,
-        opinion_targets: dict[str, Tensor] | None = None,
     ) -> Any:
-        """Tag and judge a batch from `AspectSentimentProcessor`. A head runs if its input is given.
+        """Tag and judge a batch from `AspectSentimentProcessor`.
 
         Args:
             text_mask: `[batch, tokens]`, true for the text's own tokens.
             aspect_spans: `[batch, aspects, 2]` token ranges; an empty one is padding.
             labels: `[batch, aspects]`, -100 for padding.
-            tags: `[batch, tokens]`, -100 where the tagger learns nothing.
-            soft_labels: `[batch, aspects, classes]`, distributions to learn in place of `labels`.
+            targets: What else is to be learnt, as the trainer's collator makes it.
             num_items_in_batch: What to divide each loss by, in the order of `LOSSES`. By default, this batch's
                 counts; a trainer passes the totals over accumulated batches and processes.
             output_structure: Also return what explains the result, such as the trees or the generated sentences.
-            encoder_states: Those of an earlier call, which then spare the encoder's pass and the tagger's.
-            output_opinions: Score every short span for being an opinion.
-            opinion_spans: `[batch, opinions, 2]` token ranges, to link to their aspects.
-            pair_spans: `[batch, pairs, 2, 2]`, the ranges of an aspect and of an opinion, either of which may be empty.
-            opinion_targets: What the opinion and topic heads are to learn, as the trainer's collator makes it.
         """
-        states, fields = encoder_states, {}
-        if states is None:
-            asked = {"output_hidden_states": output_hidden_states, "output_attentions": output_attentions}
-            asked = {name: getattr(self.config, name) or None if wish is None else wish for name, wish in asked.items()}
-            encoded = self._run_encoder(input_ids, attention_mask, token_type_ids=token_type_ids, **asked)
-            states = encoded.last_hidden_state
-            fields = {name: encoded.get(name) for name in ("hidden_states", "attentions")}
-        if aspect_spans is None:
-            output = AspectSentimentOutput(encoder_states=states)
-        else:
-            output = self.classify(states, input_ids, text_mask, aspect_spans, output_structure)
-        if self.tagger is not None and encoder_states is None:
-            fields["tag_logits"] = self.tagger(self.dropout(states))
-        if output_opinions or opinion_targets:
-            fields["opinion_logits"] = self.opinion_scorer(self.dropout(states))
-        if opinion_spans is not None:
-            fields["link_logits"] = self.opinion_linker(self.dropout(states), opinion_spans)
-        if pair_spans is not None:
-            words, features = self.pair_reader(states, pair_spans)
-            fields["pair_logits"] = self.pair_classifier(self.dropout(features))
-            fields["topic_vectors"] = self.topic_head(words, features) if self.config.topics else None
+        asked = {"output_hidden_states": output_hidden_states, "output_attentions": output_attentions}
+        asked = {name: getattr(self.config, name) or None if wish is None else wish for name, wish in asked.items()}
+        encoded = self._run_encoder(input_ids, attention_mask, token_type_ids=token_type_ids, **asked)
+        states = encoded.last_hidden_state
+        output = self.classify(states, input_ids, text_mask, aspect_spans, output_structure)
+        fields = {name: encoded.get(name) for name in ("hidden_states", "attentions")}
+        if self.tagger is not None:
+            fields["tag_logits"] = self.tag(states)
         if labels is not None:
-            targets = {"labels": labels, "tags": torch.full_like(input_ids, IGNORED) if tags is None else tags}
-            targets |= opinion_targets or {}
-            counts = dict(zip(LOSSES, count_targets(targets), strict=True))
-            counts.update(zip(LOSSES, num_items_in_batch or (), strict=False))
-            losses = {"sentiment": self.sentiment_loss(output, labels, soft_labels)} | self.head_losses(fields, targets)
+            targets = {"tags": torch.full_like(input_ids, IGNORED), **(targets or {})}
+            losses = {"sentiment": self.sentiment_loss(output, labels, targets.get("soft_labels"))}
+            if self.tagger is not None:
+                losses["tagger"] = self.config.tag_loss_weight * self.tagger.loss(fields["tag_logits"], targets["tags"])
+            if "pair_spans" in targets:
+                losses |= self._opinion_losses(states, text_mask, targets)
+            totals = num_items_in_batch or count_targets({"labels": labels, "targets": targets})
+            counts = dict(zip(LOSSES, totals, strict=True))
             fields["loss"] = sum(LOSSES[name].weight * loss / max(counts[name], 1) for name, loss in losses.items())
         return type(output)(**output, **fields)
 
-    def head_losses(self, scores: Mapping[str, Tensor], targets: Mapping[str, Tensor]) -> dict[str, Tensor]:
-        """The summed loss of each optional head that has targets, by its name in `LOSSES`."""
-        losses = {}
-        if self.tagger is not None:
-            losses["tagger"] = self.config.tag_loss_weight * self.tagger.loss(scores["tag_logits"], targets["tags"])
-        if "opinion_tags" in targets:
-            losses["opinion"] = self.opinion_scorer.loss(scores["opinion_logits"], targets["opinion_tags"])
-            losses["link"] = self.opinion_linker.loss(scores["link_logits"], targets["links"])
-            labels, soft, weights = targets["pair_labels"], targets["soft_pair_labels"], self.config.class_weights
-            losses["pair"] = self.pair_classifier.loss(scores["pair_logits"], labels, soft, weights)
-        if "topic_labels" in targets:
-            vectors, mask = scores["topic_vectors"], targets["phrase_mask"]
-            losses["topic"] = self.topic_head.loss(vectors, targets["topic_names"], targets["topic_labels"])
-            losses["pair_anchor"] = anchor_loss(vectors, targets["pair_anchors"])
-            phrases = phrase_vectors(self.encode(targets["phrase_ids"], mask), mask)
-            losses["phrase_anchor"] = anchor_loss(phrases[:, None], targets["phrase_anchors"])
+    def _opinion_losses(self, states: Tensor, text_mask: Tensor, targets: Mapping[str, Any]) -> dict[str, Tensor]:
+        """The summed loss of each head that reads opinions, by its name in `LOSSES`."""
+        pairs = self.read_pairs(states, text_mask, targets["pair_spans"])
+        labels, soft_labels = targets["pair_labels"], targets["soft_pair_labels"]
+        losses = {
+            "opinion": binary_loss(self.score_opinions(states), targets["opinion_tags"]),
+            "link": self.opinion_linker.loss(self.link(states, targets["opinion_spans"]), targets["links"]),
+            "pair": self.pair_classifier.loss(pairs.logits, labels, soft_labels, self.config.class_weights),
+        }
+        if pairs.request_logits is not None:
+            losses["request"] = binary_loss(pairs.request_logits, targets["requests"])
+        if pairs.topic_vectors is not None:
+            losses |= self._topic_losses(pairs.topic_vectors, targets)
         return losses
+
+    def _topic_losses(self, vectors: Tensor, targets: Mapping[str, Any]) -> dict[str, Tensor]:
+        names = torch.cat([self.embed(**group) for group in targets["topic_phrases"]])
+        logits = self.topic_head.logits(vectors, names, targets["offered_topics"])
+        starts, stops = targets["pair_spans"].unbind(dim=3)
+        text_logits = self.topic_head.text_logits(logits, (stops > starts).any(dim=2))
+        return {
+            "pair_topic": binary_loss(logits, targets["pair_topics"]),
+            "text_topic": binary_loss(text_logits[:, None], targets["text_topics"]),
+        }

@@ -10,6 +10,7 @@ from .span_pooling import span_means
 
 HIDDEN_SIZE = 128
 SPAN_PRIOR = -4.0  # the logit that every span starts from, as few are opinions
+REQUEST_PRIOR = -3.0
 DISTANCE_BUCKETS = 16  # on each side of an opinion, on a log scale
 OTHER_TOKEN_WEIGHT = 0.1
 
@@ -36,11 +37,6 @@ class OpinionSpanScorer(nn.Module):
         hidden = self.first(states)[:, :, None] + _following(self.last(states)) + self.length.weight
         logits = self.ends(functional.gelu(hidden)) + _following(self.inside(states)).cumsum(dim=2)
         return logits.squeeze(3) + SPAN_PRIOR
-
-    @staticmethod
-    def loss(logits: Tensor, tags: Tensor) -> Tensor:
-        known = tags != IGNORED
-        return functional.binary_cross_entropy_with_logits(logits[known].float(), tags[known].float(), reduction="sum")
 
 
 class OpinionLinker(nn.Module):
@@ -85,3 +81,13 @@ class PairReader(nn.Module):
     def forward(self, states: Tensor, pair_spans: Tensor) -> tuple[Tensor, Tensor]:
         aspect, opinion = (span_means(states, spans) for spans in pair_spans.unbind(dim=2))
         return aspect + opinion, functional.gelu(self.dense(torch.cat([aspect, opinion], dim=2)))
+
+
+class RequestScorer(nn.Linear):
+    """A logit for each pair asking for a change."""
+
+    def __init__(self, width: int) -> None:
+        super().__init__(width, 1)
+
+    def forward(self, features: Tensor) -> Tensor:
+        return super().forward(features).squeeze(2) + REQUEST_PRIOR

@@ -1,26 +1,23 @@
 """The head that places a pair among the encoder's vectors of phrases, so that any name can be a topic.
 
-Names that training never saw work only while the encoder keeps the meanings that it started with. So two losses hold
-it to *anchors*, the vectors that it gave phrases before training: that of the pair's own words, and of other phrases.
+Names that training never saw work because the encoder embeds the names of many codebooks as it learns, in several
+wordings each.
 """
 
+import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from ..processing.tagging import IGNORED
+from ..processing.topic_scale import LEVEL_SCALE, RIVALRY_SCALE, SHARPNESS
 
-COSINE_SCALE = 15.0
-NO_TOPIC_COSINE = 0.3  # in training, what "none of these" scores
+TRAINING_THRESHOLD = 0.3  # `config.topic_threshold` is free to trade precision for recall around it
+CONTEXT_WEIGHT = 0.3  # of the text's mean state in a pair's vector
+ABSENT = -1e4
 
 
 def phrase_vectors(states: Tensor, attention_mask: Tensor) -> Tensor:
     """`[batch, width]` unit vectors: the mean over all tokens, as sentence encoders take it."""
     return functional.normalize((states.float() * attention_mask[..., None]).sum(dim=1), dim=1)
-
-
-def anchor_loss(vectors: Tensor, anchors: Tensor) -> Tensor:
-    """`1 - cos`, summed over the anchors that are not zero."""
-    return ((1 - (vectors * anchors).sum(dim=-1)) * anchors.any(dim=-1)).sum()
 
 
 class TopicHead(nn.Linear):
@@ -33,16 +30,20 @@ class TopicHead(nn.Linear):
         return functional.normalize((words + super().forward(features)).float(), dim=-1)
 
     @staticmethod
-    def loss(vectors: Tensor, names: Tensor, labels: Tensor) -> Tensor:
-        """Cross-entropy over "none" and the text's topics, plus half of that for "none" with the right topic left out.
+    def logits(vectors: Tensor, names: Tensor, offered: Tensor) -> Tensor:
+        """`[batch, pairs, topics]`: a topic has to be near a pair, and nearly the nearest of those on offer.
 
         Args:
             vectors: `[batch, pairs, width]`.
-            names: `[batch, topics, width]`, the anchors of the names that a text was labelled with, or zero.
-            labels: `[batch, pairs]`: 0 for none, 1 for the first topic, and so on.
+            names: `[topics, width]`.
+            offered: `[batch, topics]`, true for the topics of each text's codebook.
         """
-        logits = COSINE_SCALE * ((vectors @ names.transpose(1, 2)).float() - NO_TOPIC_COSINE)
-        logits = functional.pad(logits.masked_fill(~names.any(dim=2)[:, None], -1e4), (1, 0))
-        logits, labels = logits[labels != IGNORED], labels[labels != IGNORED]
-        without = logits.scatter(1, labels[:, None], -1e4)[labels > 0]
-        return functional.cross_entropy(logits, labels, reduction="sum") + without.logsumexp(dim=1).sum() / 2
+        with torch.autocast(vectors.device.type, enabled=False):
+            cosines = vectors @ names.T
+        smooth_max = (SHARPNESS * cosines).masked_fill(~offered[:, None], ABSENT).logsumexp(2, keepdim=True) / SHARPNESS
+        return LEVEL_SCALE * (cosines - TRAINING_THRESHOLD) + RIVALRY_SCALE * (cosines - smooth_max)
+
+    @staticmethod
+    def text_logits(logits: Tensor, present: Tensor) -> Tensor:
+        """`[batch, topics]`: a text has a topic if any of its pairs does. `present` is false for padded pairs."""
+        return logits.masked_fill(~present[..., None], ABSENT).logsumexp(dim=1)

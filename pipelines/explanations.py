@@ -9,15 +9,15 @@ from torch import Tensor
 
 from ..processing.rows import Row, pair_spans
 from ..processing.words import Pair, Span, Word, overlaps
-from .inference import batches, calibrated
+from .inference import batches, calibrated, encode
 from .model_protocol import SentimentModel
-from .results import Result
+from .result_fields import Result, WeightedWord
 from .trees import decode_tree
 
 EVIDENCE_WORDS = 5
 
 
-def describe(text: str, word: Word, **fields: Any) -> Result:
+def describe(text: str, word: Word, **fields: Any) -> Any:
     return {"word": text[word.start : word.end], "start": word.start, "end": word.end, **fields}
 
 
@@ -38,17 +38,19 @@ def _log_odds(logits: Tensor) -> Tensor:
 def _pair_logits(model: SentimentModel, rows: list[Row], batch_size: int | None) -> Tensor:
     """`[rows, pairs, classes]` for variants of one row. An aspect without an opinion is judged as a whole."""
     row, logits = rows[0], torch.zeros(len(rows), len(rows[0].pairs), len(model.config.labels))
-    asked = pair_spans([row]).to(model.device) if any(opinion for _, opinion in row.pairs) else None
+    asked = pair_spans([row]).to(model.device)
     for indices, batch in batches(model, rows, batch_size):
-        pairs = None if asked is None else asked.expand(len(indices), -1, -1, -1)
-        output = model(**batch, pair_spans=pairs, return_dict=True)
+        states, text_mask = encode(model, batch), batch["text_mask"]
+        of_aspects = model.classify(states, batch["input_ids"], text_mask, batch["aspect_spans"]).logits
+        if model.config.opinions:
+            of_pairs = model.read_pairs(states, text_mask, asked.expand(len(indices), -1, -1, -1)).logits
         for slot, (aspect, opinion) in enumerate(row.pairs):
-            own = output.logits[:, row.spans.index(aspect)] if aspect and not opinion else output.pair_logits[:, slot]
+            own = of_aspects[:, row.spans.index(aspect)] if aspect and not opinion else of_pairs[:, slot]
             logits[indices, slot] = own.float().cpu()
     return logits
 
 
-def _evidence(model: SentimentModel, row: Row, words: list[Word], batch_size: int | None) -> list[list[Result]]:
+def _evidence(model: SentimentModel, row: Row, words: list[Word], batch_size: int | None) -> list[list[WeightedWord]]:
     """For each pair, the words whose masking most lowers the odds of its label, with their shares of that loss."""
     tokenizer = model.processor.tokenizer
     blanks = tokenizer.mask_token_id, tokenizer.unk_token_id, tokenizer.pad_token_id, 0
@@ -121,6 +123,7 @@ def explain_request(
     batch_size: int | None = None,
     evidence: bool = True,
     beside: Sequence[Span] = (),
+    question: str | None = None,
 ) -> dict[Pair, Result]:
     """The fields that `explain=True` adds for each judged pair. They cover the window in which it was judged.
 
@@ -133,7 +136,7 @@ def explain_request(
         any(not aspect for aspect, _ in pairs),
     )
     explanations: dict[Pair, Result] = {}
-    for row in processor.rows(processor.tokenize([text])[0], aspects, keep_empty=unnamed):
+    for row in processor.rows(processor.tokenize([text], [question])[0], aspects, keep_empty=unnamed):
         while waiting and row.owns(waiting[-1]) and waiting[-1][0] in (None, *row.spans):
             row.pairs.append(waiting.pop())
         if row.pairs:
@@ -142,5 +145,6 @@ def explain_request(
             found = _evidence(model, row, words, batch_size) if evidence else None
             for slot, pair in enumerate(row.pairs):
                 explanations[pair] = {} if found is None else {"evidence": found[slot]}
-                explanations[pair] |= structures[pair[0]] if pair[0] else {}
+                if aspect := pair[0]:
+                    explanations[pair].update(structures[aspect])
     return explanations

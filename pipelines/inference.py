@@ -2,8 +2,7 @@
 
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import repeat
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor
@@ -13,41 +12,25 @@ from ..processing.processor import AspectSentimentProcessor
 from ..processing.rows import Row, aspect_spans, opinion_spans, pair_spans
 from ..processing.tagging import decode_tags
 from ..processing.text_requests import Request
-from ..processing.words import Pair, Span, overlaps
+from ..processing.words import WHOLE_TEXT, Span, overlaps
 from .batching import batches_by_length
+from .judgements import Judgement
 from .model_protocol import SentimentModel
 
 Batch = dict[str, Tensor]
-Job = tuple[str, tuple[Span, ...] | None]  # a text, and the mentions to judge or `None` to find them
 
 
-class Judgement(NamedTuple):
-    """What a model says of an aspect as a whole, or of one opinion about it, or of an opinion that names no aspect."""
-
-    aspect: Span | None
-    opinion: Span | None
-    probabilities: list[float]
-    topic_vector: Tensor | None = None
-
-    @property
-    def pair(self) -> Pair:
-        return self.aspect, self.opinion
-
-    @property
-    def place(self) -> tuple[Span, ...]:
-        """Sorts judgements into text order."""
-        return tuple(sorted(filter(None, self.pair)))
+class Job(NamedTuple):
+    text: str
+    spans: tuple[Span, ...] | None  # the mentions to judge, or `None` to find them
+    question: str | None
 
 
-def by_aspect(judgements: Sequence[Judgement]) -> dict[Span, list[float]]:
-    """The label probabilities of each aspect as a whole."""
-    return {each.aspect: each.probabilities for each in judgements if each.aspect and not each.opinion}
+class Scores(NamedTuple):
+    """What the model made of a batch: the logits of its rows' aspects, and with opinions their `PairReadings`."""
 
-
-def by_opinion(judgements: Sequence[Judgement]) -> list[Judgement]:
-    """The judgements of opinions, and those of the aspects that have none."""
-    covered = {each.aspect for each in judgements if each.opinion}
-    return [each for each in judgements if each.opinion or each.aspect not in covered]
+    aspects: Tensor
+    pairs: Any | None
 
 
 def batches(model: SentimentModel, rows: Sequence[Row], size: int | None) -> Iterator[tuple[list[int], Batch]]:
@@ -58,34 +41,80 @@ def batches(model: SentimentModel, rows: Sequence[Row], size: int | None) -> Ite
         yield indices, {name: tensor.to(device, non_blocking=device.type == "cuda") for name, tensor in batch.items()}
 
 
+def encode(model: SentimentModel, batch: Batch) -> Tensor:
+    return model.encode(batch["input_ids"], batch["attention_mask"], batch.get("token_type_ids"))
+
+
 def calibrated(logits: Tensor, model: SentimentModel) -> Tensor:
     return (logits.float() / model.config.temperature).softmax(dim=-1)
 
 
 def _plan(processor: AspectSentimentProcessor, jobs: Sequence[Job]) -> dict[Job, list[Row]]:
     """The encoder inputs of each distinct job. A row without spans is one whose aspects are to be found."""
-    distinct = [job for job in dict.fromkeys(jobs) if job[1] != ()]
-    texts = zip(distinct, processor.tokenize([text for text, _ in distinct]), strict=True)
-    return {job: processor.rows(tokens, job[1] or (), keep_empty=job[1] is None) for job, tokens in texts}
+    distinct = [job for job in dict.fromkeys(jobs) if job.spans != ()]
+    tokenized = processor.tokenize([job.text for job in distinct], [job.question for job in distinct])
+    return {
+        job: processor.rows(tokens, job.spans or (), keep_empty=job.spans is None)
+        for job, tokens in zip(distinct, tokenized, strict=True)
+    }
 
 
-def _find(model: SentimentModel, rows: list[Row], batch: Batch, threshold: float | None, opinions: bool) -> Batch:
-    """Encode a batch, and put what is found into its rows. Returns the inputs that judge it."""
-    config, batch = model.config, {name: tensor for name, tensor in batch.items() if name != "aspect_spans"}
-    read = model(**batch, output_opinions=opinions, return_dict=True)
-    batch["encoder_states"] = read.encoder_states
+def _find_aspects(model: SentimentModel, rows: list[Row], states: Tensor, threshold: float) -> None:
+    """Fill in the aspects of the rows that were given none."""
+    for row, tags in zip(rows, model.tag(states).float().softmax(dim=2).tolist(), strict=True):
+        row.spans = row.spans or decode_tags(row.tokens, row.window, tags[row.text_positions], threshold)
+
+
+def _find_pairs(model: SentimentModel, rows: list[Row], states: Tensor, threshold: float) -> None:
+    """Fill in each row's opinions, and its pairs: each aspect alone, each opinion, and perhaps the whole window."""
+    for row, probabilities in zip(rows, model.score_opinions(states).float().sigmoid().cpu(), strict=True):
+        row.opinions = decode_opinions(row, probabilities, threshold)
+    for row, logits in zip(rows, model.link(states, opinion_spans(rows).to(states.device)).tolist(), strict=True):
+        row.pairs = [*((span, None) for span in row.spans), *decode_links(row, logits)]
+        if model.config.codes:
+            row.pairs.append(WHOLE_TEXT)
+
+
+def _score(model: SentimentModel, rows: list[Row], batch: Batch, threshold: float | None, opinions: bool) -> Scores:
+    """Encode a batch once, find what its rows lack, and score all of it."""
+    config, states, text_mask = model.config, encode(model, batch), batch["text_mask"]
+    spans, pairs = batch["aspect_spans"], None
     if not all(row.spans for row in rows):
-        for row, tags in zip(rows, read.tag_logits.float().softmax(dim=2).tolist(), strict=True):
-            own = tags[row.text_positions]
-            row.spans = row.spans or decode_tags(row.tokens, row.window, own, threshold or config.tag_threshold)
+        _find_aspects(model, rows, states, threshold or config.tag_threshold)
+        spans = aspect_spans(rows).to(states.device)
     if opinions:
-        for row, probabilities in zip(rows, read.opinion_logits.float().sigmoid().cpu(), strict=True):
-            row.opinions = decode_opinions(row, probabilities, threshold or config.opinion_threshold)
-        links = model(**batch, opinion_spans=opinion_spans(rows).to(model.device), return_dict=True).link_logits
-        for row, logits in zip(rows, links.tolist(), strict=True):
-            row.pairs = [*((span, None) for span in row.spans), *decode_links(row, logits)]
-        batch["pair_spans"] = pair_spans(rows).to(model.device)
-    return batch | {"aspect_spans": aspect_spans(rows).to(model.device)}
+        _find_pairs(model, rows, states, threshold or config.opinion_threshold)
+        pairs = model.read_pairs(states, text_mask, pair_spans(rows).to(states.device))
+    return Scores(model.classify(states, batch["input_ids"], text_mask, spans).logits, pairs)
+
+
+def _without_praise(judgement: Judgement, labels: Sequence[str]) -> Judgement:
+    """A request is never praise, however kindly it is put."""
+    if not (judgement.is_request and {"positive", "negative"} <= set(labels)):
+        return judgement
+    by_label = dict(zip(labels, judgement.probabilities, strict=True))
+    by_label |= {"negative": by_label["negative"] + by_label["positive"], "positive": 0.0}
+    return judgement._replace(probabilities=list(by_label.values()))
+
+
+def _judgements(model: SentimentModel, rows: list[Row], scores: Scores) -> Iterator[list[Judgement]]:
+    """Each row's judgements. An aspect as a whole is labelled by the architecture's own layers."""
+    of_aspects, pairs, labels = calibrated(scores.aspects, model).tolist(), scores.pairs, model.config.labels
+    if pairs is None:
+        for row, own in zip(rows, of_aspects, strict=True):
+            yield [Judgement(span, None, probabilities) for span, probabilities in zip(row.spans, own, strict=False)]
+        return
+    of_pairs = calibrated(pairs.logits, model).tolist()
+    vectors = None if pairs.topic_vectors is None else pairs.topic_vectors.cpu().numpy()
+    requests = None if pairs.request_logits is None else pairs.request_logits.float().sigmoid().tolist()
+    for index, row in enumerate(rows):
+        judgements = []
+        for slot, (aspect, opinion) in enumerate(row.pairs):
+            probabilities = of_aspects[index][slot] if slot < len(row.spans) else of_pairs[index][slot]
+            vector = None if vectors is None else vectors[index, slot].copy()  # a view would keep the batch alive
+            request = None if requests is None else requests[index][slot]
+            judgements.append(_without_praise(Judgement(aspect, opinion, probabilities, vector, request), labels))
+        yield judgements
 
 
 def _run(
@@ -95,21 +124,11 @@ def _run(
     pending = []
     for indices, batch in batches(model, rows, batch_size):
         members = [rows[index] for index in indices]
-        if opinions or not all(row.spans for row in members):
-            batch = _find(model, members, batch, threshold, opinions)
-        output = model(**batch, return_dict=True)
-        logits = torch.cat([output.logits, output.pair_logits], dim=1) if opinions else output.logits
-        pending.append((indices, calibrated(logits, model), output.logits.shape[1], output.topic_vectors))
-    judged: list[list[Judgement]] = [[] for _ in rows]
-    for indices, probabilities, first_pair, vectors in pending:  # fetched last, so that a GPU is not kept waiting
-        topics = repeat(repeat(None)) if vectors is None else vectors.cpu()
-        for index, values, own in zip(indices, probabilities.tolist(), topics, strict=False):
-            row = rows[index]
-            # The aspects come first, and as a whole each is labelled by the architecture's own layers.
-            pairs = row.pairs or [(span, None) for span in row.spans]
-            values = values[: len(row.spans)] + values[first_pair + len(row.spans) :]
-            judged[index] = [Judgement(*pair, p, vector) for pair, p, vector in zip(pairs, values, own, strict=False)]
-    return judged
+        pending.append((indices, members, _score(model, members, batch, threshold, opinions)))
+    judged: dict[int, list[Judgement]] = {}
+    for indices, members, scores in pending:  # fetched last, so that a GPU is not kept waiting
+        judged.update(zip(indices, _judgements(model, members, scores), strict=True))
+    return [judged[index] for index in range(len(rows))]
 
 
 def _without_overlaps(spans: Iterable[Span]) -> list[Span]:
@@ -134,7 +153,7 @@ def _decode(by_row: Sequence[list[Judgement]], found: bool) -> list[Judgement]:
         for span in (each.opinion for each in judgements if each.opinion and not each.aspect)
         if not (linked and overlaps(span, linked[bisect_left(linked, (span[1],)) - 1]))
     ]
-    unnamed = set(_without_overlaps(unlinked))
+    unnamed = {None, *_without_overlaps(unlinked)}  # `None` keeps the whole text
     return [each for each in judgements if (each.aspect in aspects if each.aspect else each.opinion in unnamed)]
 
 
@@ -147,8 +166,8 @@ def judge(
     opinions: bool = False,
 ) -> list[list[Judgement]]:
     """For each request, a judgement of each aspect, and with `opinions` of each opinion. A repeated text is free."""
-    jobs = [(request.text, request.spans) for request in requests]
+    jobs = [Job(request.text, request.spans, request.question) for request in requests]
     plan = _plan(model.processor, jobs)
     judged = iter(_run(model, [row for own in plan.values() for row in own], batch_size, threshold, opinions))
-    decoded = {job: _decode([next(judged) for _ in own], job[1] is None) for job, own in plan.items()}
+    decoded = {job: _decode([next(judged) for _ in own], job.spans is None) for job, own in plan.items()}
     return [decoded.get(job, []) for job in jobs]

@@ -9,14 +9,17 @@ from torch.utils.data import Dataset
 from transformers import AutoTokenizer, Pipeline
 
 from ..processing.processor import AspectSentimentProcessor
-from ..processing.text_requests import Request, as_aspect_list, parse_request
+from ..processing.text_requests import Request, as_aspect_list, as_question, parse_request
 from ..processing.topic_requests import Topics, parse_topics
 from .batching import pools
 from .calls import Call, Run
 from .explanations import explain_request
-from .inference import by_opinion, judge
-from .results import Judged, Result, ResultBuilder
-from .topic_matching import TopicMatcher
+from .inference import judge
+from .judgements import by_opinion
+from .phrases import topic_assigner
+from .result_fields import Result
+from .results import Judged, ResultBuilder
+from .topic_assigner import TopicAssigner
 
 REMEMBERED_TOPIC_SETS = 32
 
@@ -44,17 +47,19 @@ class AspectSentimentPipeline(Pipeline):
             tokenizer = AutoTokenizer.from_pretrained(tokenizer) if isinstance(tokenizer, str) else tokenizer
             model.processor = AspectSentimentProcessor(tokenizer, model.config)
         kwargs.pop("local_files_only", None)
-        self._matchers: dict[Any, TopicMatcher] = {}
+        self._assigners: dict[Any, TopicAssigner] = {}
         super().__init__(model.eval(), tokenizer=model.processor.tokenizer, **kwargs)
 
     def __getstate__(self) -> dict[str, Any]:
         """Without the remembered topics, so that using a pipeline does not change its hash for `datasets`."""
-        return vars(self) | {"_matchers": {}}
+        return vars(self) | {"_assigners": {}}
 
     def _sanitize_parameters(self, /, **parameters: Any) -> tuple[dict[str, Any], dict[str, Any], dict[str, Any]]:
         given = {name: value for name, value in parameters.items() if value is not None}
         if "aspects" in given:
             given["aspects"] = as_aspect_list(given["aspects"])
+        if "question" in given:
+            given["question"] = as_question(given["question"])
         if "topics" in given:
             given["topics"] = parse_topics(given["topics"])
         for flag in ("opinions", "explain", "all_scores"):
@@ -72,7 +77,11 @@ class AspectSentimentPipeline(Pipeline):
             raise ValueError(f"`threshold` must be between 0 and 1, but is {given['threshold']}.")
         if given.get("batch_size", 1) < 1:
             raise ValueError(f"`batch_size` must be at least 1, but is {given['batch_size']}.")
-        stages = (("aspects",), ("opinions", "topics", "batch_size", "threshold", "explain"), ("all_scores",))
+        stages = (
+            ("aspects", "question"),
+            ("opinions", "topics", "batch_size", "threshold", "explain"),
+            ("all_scores",),
+        )
         before, during, after = ({name: given.pop(name) for name in names if name in given} for names in stages)
         if given:
             known = ", ".join(name for names in stages for name in names)
@@ -85,7 +94,8 @@ class AspectSentimentPipeline(Pipeline):
         Args:
             aspects: Terms or `{"start", "end"}` spans, for each text without its own. By default the model finds them.
             opinions: Give a result for each aspect-opinion pair, and for each opinion that names no aspect.
-            topics: Names, or a mapping from names to example phrases. Implies `opinions`, and adds each one's topic.
+            topics: Names, or a mapping from names to descriptions or examples. Implies `opinions`, and adds a topic.
+            question: What the texts answer, such as "What could we improve?", for each text without its own.
             threshold: How sure the model must be of an aspect or an opinion that it finds. Lower finds more.
             all_scores: Add every label's probability.
             explain: Add the evidence words and the model's own structure.
@@ -138,8 +148,10 @@ class AspectSentimentPipeline(Pipeline):
                         answers[index] += [self.postprocess(each, **calls[index].after) for each in judged]
         return [answer[0] if call.single else answer for call, answer in zip(calls, answers, strict=True)]
 
-    def preprocess(self, item: Any, aspects: list[Any] | None = None, position: int = 0) -> Request:  # type: ignore[override]
-        request = parse_request(item, aspects, position)
+    def preprocess(  # type: ignore[override]
+        self, item: Any, aspects: list[Any] | None = None, question: str | None = None, position: int = 0
+    ) -> Request:
+        request = parse_request(item, aspects, position, question)
         if request.aspects is None and not self.model.config.tagger:
             if request.text.strip():
                 raise ValueError(f"Item {position}: this model has no tagger to find aspects with. Pass `aspects`.")
@@ -158,24 +170,26 @@ class AspectSentimentPipeline(Pipeline):
     def _annotate(self, judged: list[Judged], during: Mapping[str, Any]) -> list[Judged]:
         """Add the topics and the explanations that were asked for."""
         if topics := during.get("topics"):
-            matches = iter(self._matcher(topics)([j.topic_vector for each in judged for j in each.judgements]))
-            for each in judged:
-                each.topics = {judgement.pair: next(matches) for judgement in each.judgements}
+            matches = self._assigner(topics).matches([each.judgements for each in judged])
+            for each, own in zip(judged, matches, strict=True):
+                each.topics = own
         for each in judged if during.get("explain") else ():
-            pairs = [judgement.pair for judgement in each.judgements]
-            each.explanations = explain_request(self.model, each.request.text, pairs, during.get("batch_size"))
+            pairs, request = list(dict.fromkeys(judgement.pair for judgement in each.judgements)), each.request
+            batch_size = during.get("batch_size")
+            each.explanations = explain_request(self.model, request.text, pairs, batch_size, question=request.question)
         return judged
 
-    def _matcher(self, topics: Topics) -> TopicMatcher:
+    def _assigner(self, topics: Topics) -> TopicAssigner:
         """Recent topics are embedded again only if the model has changed, which its topic head would show."""
         key = tuple(topics.items()), self.model.config.topic_threshold, tuple(self.model.topic_head.bias.tolist())
-        recent = self._matchers.copy()  # replaced and never changed, so that threads need no lock
-        recent[key] = matcher = recent.pop(key, None) or TopicMatcher(self.model, topics)
-        self._matchers = dict(list(recent.items())[-REMEMBERED_TOPIC_SETS:])
-        return matcher
+        recent = self._assigners.copy()  # replaced and never changed, so that threads need no lock
+        recent[key] = assigner = recent.pop(key, None) or topic_assigner(self.model, topics)
+        self._assigners = dict(list(recent.items())[-REMEMBERED_TOPIC_SETS:])
+        return assigner
 
     def postprocess(self, judged: Judged, all_scores: bool = False) -> list[Result]:  # type: ignore[override]
-        return ResultBuilder(judged, self.model.config.labels, all_scores).build()
+        config = self.model.config
+        return ResultBuilder(judged, config.labels, all_scores, requests=config.codes).build()
 
     def save_pretrained(self, save_directory: Any, **kwargs: Any) -> None:
         """Write the same complete folder as the model's `save_pretrained`."""

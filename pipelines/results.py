@@ -2,24 +2,27 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+
+import numpy as np
 
 from ..processing.text_requests import AskedAspect, Request
 from ..processing.words import Pair, Span
-from .inference import Judgement, by_aspect
-from .topic_matching import TopicMatch
+from .judgements import Judgement, best_label, worth_showing
+from .result_fields import Result
+from .topic_assigner import TopicMatch
 
-Result = dict[str, Any]
+NOT_MENTIONED = Judgement(None, None, [])  # stands for an aspect that the text lacks
+NO_MATCH = TopicMatch(None, None)
 
 
 @dataclass
 class Judged:
-    """A request, and what the model made of it. The mappings are `None` unless they were asked for."""
+    """A request, and what the model made of it. The last two are `None` unless they were asked for."""
 
     request: Request
     judgements: list[Judgement]
     opinions: bool = False
-    topics: Mapping[Pair, TopicMatch] | None = None
+    topics: list[TopicMatch] | None = None  # of each judgement
     explanations: Mapping[Pair, Result] | None = None
 
 
@@ -28,54 +31,74 @@ class ResultBuilder:
     judged: Judged
     labels: Sequence[str]
     all_scores: bool = False
-
-    def result(self, name: str | None, pair: Pair, probabilities: Sequence[float] | None) -> Result:
-        """Without `probabilities`, the result for an aspect that the text does not mention."""
-        judged, (aspect, opinion) = self.judged, pair
-        fields: Result = dict(zip(("aspect", "start", "end"), (name, *(aspect or (None, None))), strict=True))
-        if judged.opinions:
-            words = (self.words(opinion), *(opinion or (None, None)))
-            fields |= zip(("opinion", "opinion_start", "opinion_end"), words, strict=True)
-        scores = probabilities and dict(zip(self.labels, probabilities, strict=True))
-        label = scores and max(scores, key=scores.__getitem__)
-        fields |= {"label": label, "score": probabilities and max(probabilities)}
-        if self.all_scores:
-            fields["scores"] = scores
-        if judged.topics is not None:
-            fields |= zip(("topic", "topic_score"), judged.topics.get(pair, (None, None)), strict=True)
-        if judged.explanations is not None:
-            fields |= judged.explanations.get(pair, {"evidence": []})
-        return fields
-
-    def words(self, span: Span | None) -> str | None:
-        return None if span is None else self.judged.request.text[span[0] : span[1]]
-
-    def for_aspects(self, asked: Sequence[AskedAspect]) -> list[Result]:
-        """One result for each, in that order. The mentions of one aspect are averaged."""
-        verdicts, results = by_aspect(self.judged.judgements), []
-        for name, mentions in asked:
-            spans = [span for span in mentions if span in verdicts]
-            each = [self.result(name, (span, None), verdicts[span]) for span in spans]
-            if len(each) < 2:
-                results += each or [self.result(name, (None, None), None)]
-                continue
-            mean = [sum(column) / len(spans) for column in zip(*(verdicts[span] for span in spans), strict=True)]
-            support = [verdicts[span][mean.index(max(mean))] for span in spans]
-            results.append(self.result(name, (spans[support.index(max(support))], None), mean) | {"mentions": each})
-        return results
-
-    def for_opinions(self, asked: Sequence[AskedAspect]) -> list[Result]:
-        """One result for each pair in text order, and then one for each aspect that has none."""
-        judgements, names = self.judged.judgements, dict[Span | None, list[str]]()
-        for name, span in dict.fromkeys((name, span) for name, mentions in asked for span in mentions):
-            names.setdefault(span, []).append(name)
-        results = [self.result(name, j.pair, j.probabilities) for j in judgements for name in names[j.aspect]]
-        judged = {judgement.aspect for judgement in judgements}
-        absent = dict.fromkeys(name for name, mentions in asked if judged.isdisjoint(mentions))
-        return results + [self.result(name, (None, None), None) for name in absent]
+    requests: bool = False  # whether the model tells requests
 
     def build(self) -> list[Result]:
         asked = self.judged.request.aspects
         if asked is None:
-            return [self.result(self.words(j.aspect), j.pair, j.probabilities) for j in self.judged.judgements]
-        return self.for_opinions(asked) if self.judged.opinions else self.for_aspects(asked)
+            return self._for_all()
+        return self._for_opinions(asked) if self.judged.opinions else self._for_aspects(asked)
+
+    def _result(self, name: str | None, judgement: Judgement, match: TopicMatch = NO_MATCH) -> Result:
+        judged, probabilities = self.judged, judgement.probabilities
+        result = Result(aspect=name)
+        result["start"], result["end"] = judgement.aspect or (None, None)
+        if judged.opinions:
+            result["opinion"] = self._words(judgement.opinion)
+            result["opinion_start"], result["opinion_end"] = judgement.opinion or (None, None)
+        result["label"] = best_label(probabilities, self.labels) if probabilities else None
+        result["score"] = max(probabilities, default=None)
+        if judged.opinions and self.requests:
+            result["request"] = judgement.is_request
+        if self.all_scores:
+            result["scores"] = dict(zip(self.labels, probabilities, strict=True)) if probabilities else None
+        if judged.topics is not None:
+            result["topic"], result["topic_score"] = match
+        if judged.explanations is not None:
+            result.update(judged.explanations.get(judgement.pair, Result(evidence=[])))
+        return result
+
+    def _words(self, span: Span | None) -> str | None:
+        return None if span is None else self.judged.request.text[span[0] : span[1]]
+
+    def _with_topics(self) -> list[tuple[Judgement, TopicMatch]]:
+        judgements = self.judged.judgements
+        return list(zip(judgements, self.judged.topics or [NO_MATCH] * len(judgements), strict=True))
+
+    def _for_all(self) -> list[Result]:
+        """One result for each thing that the model found."""
+        found = self._with_topics()
+        shown = worth_showing(self.judged.judgements, self.labels, [match.topic for _, match in found])
+        return [
+            self._result(self._words(judgement.aspect), judgement, match)
+            for (judgement, match), is_shown in zip(found, shown, strict=True)
+            if is_shown
+        ]
+
+    def _for_aspects(self, asked: Sequence[AskedAspect]) -> list[Result]:
+        """One result for each, in that order."""
+        by_span = {judgement.aspect: judgement for judgement in self.judged.judgements}
+        return [self._for_mentions(name, [by_span[s] for s in spans if s in by_span]) for name, spans in asked]
+
+    def _for_mentions(self, name: str, mentions: Sequence[Judgement]) -> Result:
+        """Several mentions are averaged, and the offsets are those of the one that supports the label most."""
+        if len(mentions) < 2:
+            return self._result(name, mentions[0] if mentions else NOT_MENTIONED)
+        probabilities = np.array([mention.probabilities for mention in mentions])
+        mean = probabilities.mean(axis=0)
+        surest = mentions[int(probabilities[:, mean.argmax()].argmax())]
+        result = self._result(name, surest._replace(probabilities=mean.tolist()))
+        result["mentions"] = [self._result(name, mention) for mention in mentions]
+        return result
+
+    def _for_opinions(self, asked: Sequence[AskedAspect]) -> list[Result]:
+        """One result for each pair in text order, and then one for each aspect that has none."""
+        names: dict[Span | None, list[str]] = {}
+        for name, span in dict.fromkeys((name, span) for name, mentions in asked for span in mentions):
+            names.setdefault(span, []).append(name)
+        results = [
+            self._result(name, each, match) for each, match in self._with_topics() for name in names[each.aspect]
+        ]
+        judged = {judgement.aspect for judgement in self.judged.judgements}
+        absent = dict.fromkeys(name for name, mentions in asked if judged.isdisjoint(mentions))
+        return results + [self._result(name, NOT_MENTIONED) for name in absent]

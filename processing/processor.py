@@ -1,12 +1,13 @@
 """The one road from texts and character spans to the tensors that both models read."""
 
 import copy
+import unicodedata
 from bisect import bisect_right
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 import torch
-from tokenizers import Regex, models, normalizers, pre_tokenizers
+from tokenizers import Encoding, Regex, models, normalizers, pre_tokenizers
 from transformers import AutoConfig, AutoTokenizer, BatchEncoding
 
 from ..configuration.configuration_base import AspectSentimentConfig
@@ -89,7 +90,8 @@ class AspectSentimentProcessor:
         shared = as_aspect_list(aspects)
         requests = [parse_request(item, shared, number) for number, item in enumerate(items)]
         rows, slots = [], []
-        for number, tokens in enumerate(self.tokenize([request.text for request in requests])):
+        tokenized = self.tokenize([request.text for request in requests], [request.question for request in requests])
+        for number, tokens in enumerate(tokenized):
             asked = requests[number].aspects or []
             if absent := [aspect.name for aspect in asked if not aspect.mentions]:
                 raise ValueError(f"Item {number}: the text does not mention {absent[0]!r}.")
@@ -102,30 +104,58 @@ class AspectSentimentProcessor:
         batch.slots = slots
         return batch
 
-    def tokenize(self, texts: Sequence[str]) -> list[TokenizedText]:
-        """Tokenize whole texts. Offsets leave out the blanks around a token, and blank tokens are dropped."""
-        results = []
+    def tokenize(self, texts: Sequence[str], questions: Sequence[str | None] = ()) -> list[TokenizedText]:
+        """Tokenize whole texts, with the question that each answers if the model reads questions."""
         encodings = self._backend.encode_batch([plain(text) for text in texts], add_special_tokens=False)
-        for text, encoding in zip(texts, encodings, strict=True):
-            tokens = TokenizedText(text, [], [], [])
-            for token, (start, end) in zip(encoding.ids, encoding.offsets, strict=True):
-                while start < end and text[start].isspace():
-                    start += 1
-                while start < end and text[end - 1].isspace():
-                    end -= 1
-                if start == end and token == self._word_mark and text[end : end + 1].strip():
-                    end += 1  # SentencePiece's lone mark belongs to the word that it opens
-                if start < end:
-                    tokens.ids.append(token)
-                    tokens.starts.append(start)
-                    tokens.ends.append(end)
-            results.append(tokens)
+        results = [self._located(text, encoding) for text, encoding in zip(texts, encodings, strict=True)]
+        if self.config.normalise:
+            results = [self._normalised(tokens) for tokens in results]
+        if self.config.questions and questions:
+            ids = {question: self._question_ids(question) for question in set(questions) if question}
+            for tokens, question in zip(results, questions, strict=True):
+                tokens.question_ids = ids[question] if question else []
         return results
+
+    def _located(self, text: str, encoding: Encoding) -> TokenizedText:
+        """Offsets leave out the blanks around a token, and blank tokens are dropped."""
+        tokens = TokenizedText(text, [], [], [])
+        for token, (start, end) in zip(encoding.ids, encoding.offsets, strict=True):
+            while start < end and text[start].isspace():
+                start += 1
+            while start < end and text[end - 1].isspace():
+                end -= 1
+            if start == end and token == self._word_mark and text[end : end + 1].strip():
+                end += 1  # SentencePiece's lone mark belongs to the word that it opens
+            if start < end:
+                tokens.add(token, start, end)
+        return tokens
+
+    def _normalised(self, tokens: TokenizedText) -> TokenizedText:
+        """Without a final full stop, and with each emoji that the vocabulary lacks as the tokens of its name."""
+        text, unknown = tokens.text, self.tokenizer.unk_token_id
+        if len(tokens.ids) > 1 and text[tokens.starts[-1] : tokens.ends[-1]] == ".":
+            tokens = TokenizedText(text, tokens.ids[:-1], tokens.starts[:-1], tokens.ends[:-1])
+        if unknown not in tokens.ids:
+            return tokens
+        named = TokenizedText(text, [], [], [])
+        for token, start, end in zip(tokens.ids, tokens.starts, tokens.ends, strict=True):
+            is_emoji = token == unknown and unicodedata.category(text[start]) == "So"
+            for part in self._ids(unicodedata.name(text[start]).lower()) if is_emoji else [token]:
+                named.add(part, start, end)
+        return named
+
+    def _ids(self, phrase: str) -> list[int]:
+        return self._backend.encode(plain(phrase), add_special_tokens=False).ids
+
+    def _question_ids(self, question: str) -> list[int]:
+        """A long question is cut to its end, where a survey asks it, to leave the answer most of the room."""
+        return self._ids(question)[-(self.config.max_length // 4) :] + self._between
 
     def rows(self, tokens: TokenizedText, spans: Sequence[Span], keep_empty: bool = False) -> list[Row]:
         """The encoder inputs that judge `spans`. Windows without an aspect are left out unless `keep_empty`."""
         paired = self.config.one_aspect_per_row
-        room = self.config.max_length - len(self._before) - len(self._between) - len(self._after)
+        before = self._before + tokens.question_ids
+        room = self.config.max_length - len(before) - len(self._between) - len(self._after)
         aspect_room = room // 8 if paired else 0
         windows = split_windows(tokens, room - aspect_room)
         own_firsts = [window.own_first for window in windows]
@@ -135,9 +165,9 @@ class AspectSentimentProcessor:
 
         rows, per_row = [], 1 if paired else MAX_ASPECTS_PER_ROW
         for window, group in zip(windows, owned, strict=True):
-            ids = self._before + tokens.ids[window.first : window.stop] + self._between
+            ids = before + tokens.ids[window.first : window.stop] + self._between
             for index in range(0, max(len(group), keep_empty and not paired), per_row):
-                row = Row(tokens, window, ids, len(self._before), spans=group[index : index + per_row])
+                row = Row(tokens, window, ids, len(before), spans=group[index : index + per_row])
                 if paired:
                     self._append_aspect(row, room - (window.stop - window.first))
                 rows.append(row)
@@ -155,8 +185,6 @@ class AspectSentimentProcessor:
         readable = [tokens if tokens.ids else self.tokenize(["."])[0] for tokens in self.tokenize(phrases)]
         return [self.rows(tokens, [], keep_empty=True)[0] for tokens in readable]
 
-    collate_aspects = staticmethod(aspect_spans)
-
     def collate(self, rows: Sequence[Row]) -> dict[str, torch.Tensor]:
         """Pad rows into a batch, with their aspects."""
         input_ids = pad([row.input_ids for row in rows], self.tokenizer.pad_token_id or 0)
@@ -166,7 +194,7 @@ class AspectSentimentProcessor:
             "input_ids": input_ids,
             "attention_mask": (positions < bounds[:, 2:]).long(),
             "text_mask": (positions >= bounds[:, :1]) & (positions < bounds[:, 1:2]),
-            "aspect_spans": self.collate_aspects(rows),
+            "aspect_spans": aspect_spans(rows),
         }
         if self._aspect_type is not None:
             batch["token_type_ids"] = pad([row.token_type_ids or [] for row in rows], 0)

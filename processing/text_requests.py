@@ -13,6 +13,7 @@ from .words import Span
 MAX_CHARACTERS = 1_000_000
 MAX_ASPECTS = 10_000
 MAX_MENTIONS = 500_000
+MAX_QUESTION_CHARACTERS = 10_000
 
 
 class AskedAspect(NamedTuple):
@@ -28,6 +29,7 @@ class Request:
 
     text: str
     aspects: list[AskedAspect] | None
+    question: str | None = None  # that the text answers
 
     @property
     def spans(self) -> tuple[Span, ...] | None:
@@ -58,6 +60,17 @@ def as_aspect_list(aspects: Any) -> list[Any] | None:
     return listed
 
 
+def as_question(question: Any) -> str | None:
+    """A blank question is none."""
+    if is_missing(question):
+        return None
+    if not isinstance(question, str):
+        raise TypeError(f"`question` must be a string, but is {type(question).__name__}")
+    if len(question) > MAX_QUESTION_CHARACTERS:
+        raise ValueError(f"`question` is over the limit of {MAX_QUESTION_CHARACTERS:,} characters")
+    return question.strip() or None
+
+
 def _locate(aspect: Any, finder: TermFinder) -> AskedAspect:
     if isinstance(aspect, str):
         return AskedAspect(str(aspect), finder.mentions(aspect))
@@ -76,10 +89,11 @@ def _locate(aspect: Any, finder: TermFinder) -> AskedAspect:
     return AskedAspect(name, [] if name.isspace() else [(start, end)])
 
 
-def _parse(item: Any, aspects: list[Any] | None) -> Request:
+def _parse(item: Any, aspects: list[Any] | None, question: str | None) -> Request:
     if isinstance(item, Mapping):
         if "text" not in item:
             raise ValueError(f"a record needs a 'text' key, but has {list(item)}")
+        question = as_question(item.get("question")) or question
         own = as_aspect_list(item.get("aspects"))
         item, aspects = item["text"], aspects if own is None else own
     if not isinstance(item, str) and not is_missing(item):
@@ -88,19 +102,19 @@ def _parse(item: Any, aspects: list[Any] | None) -> Request:
     if len(text) > MAX_CHARACTERS:
         raise ValueError(f"{len(text):,} characters are over the limit of {MAX_CHARACTERS:,} for one text")
     if aspects is None:
-        return Request(text, None)
+        return Request(text, None, question)
     finder, located, mentions = TermFinder(text), [], 0
     for aspect in aspects:
         located.append(_locate(aspect, finder))
         mentions += len(located[-1].mentions)
         if mentions > MAX_MENTIONS:
             raise ValueError(f"the aspects' mentions are over the limit of {MAX_MENTIONS:,} for one text")
-    return Request(text, located)
+    return Request(text, located, question)
 
 
-def parse_request(item: Any, aspects: list[Any] | None, position: int) -> Request:
-    """Check a string or record. `aspects` applies unless the record has its own; `position` names it in errors."""
+def parse_request(item: Any, aspects: list[Any] | None, position: int, question: str | None = None) -> Request:
+    """Check a string or record. `aspects` and `question` apply unless it has its own; `position` names it in errors."""
     try:
-        return _parse(item, aspects)
+        return _parse(item, aspects, question)
     except (TypeError, ValueError) as error:
         raise type(error)(f"Item {position}: {error}.") from None

@@ -2,13 +2,26 @@
 
 from collections.abc import Iterable, Mapping
 from itertools import islice
-from typing import Any
+from typing import Any, NamedTuple
 
 MAX_TOPICS = 200
 MAX_EXAMPLES = 50
 MAX_PHRASE_CHARACTERS = 1000
 
-Topics = dict[str, tuple[str, ...]]  # each name's example phrases
+
+class Topic(NamedTuple):
+    """What a user says of a topic, beside its name."""
+
+    description: str | None = None
+    examples: tuple[str, ...] = ()
+
+
+Topics = dict[str, Topic]
+
+
+def described(name: str, description: str) -> str:
+    """A topic as one phrase, in training and in use."""
+    return f"{name}: {description}"
 
 
 def _phrases(values: Any, what: str, limit: int) -> tuple[str, ...]:
@@ -28,8 +41,26 @@ def _phrases(values: Any, what: str, limit: int) -> tuple[str, ...]:
     return tuple(map(str, listed))
 
 
+def _topic(name: str, meaning: Any) -> Topic:
+    """A string is a description, a list holds examples, and a mapping has either or both under those keys."""
+    fields: Mapping[str, Any]
+    if isinstance(meaning, Topic):
+        fields = meaning._asdict()
+    elif isinstance(meaning, Mapping):
+        fields = meaning
+    else:
+        fields = {"description" if isinstance(meaning, str) else "examples": meaning}
+    if unknown := [key for key in fields if key not in Topic._fields]:
+        raise TypeError(f"The topic {name!r:.60} can have {' and '.join(Topic._fields)}, but has {unknown[0]!r:.60}.")
+    description, examples = fields.get("description"), fields.get("examples")
+    if description is not None:
+        (description,) = _phrases([description], f"The description of the topic {name!r:.60}", 1)
+    what = f"The list of examples of the topic {name!r:.60}"
+    return Topic(description, () if examples is None else _phrases(examples, what, MAX_EXAMPLES))
+
+
 def parse_topics(topics: Any) -> Topics:
-    """Check a name, a list of names, or a mapping from names to example phrases."""
+    """Check a name, a list of names, or a mapping from names to what they mean."""
     names = _phrases(topics, "`topics`", MAX_TOPICS)
     if not names:
         raise ValueError("`topics` is empty. Name at least one topic, or leave it out.")
@@ -38,11 +69,5 @@ def parse_topics(topics: Any) -> Topics:
         if (key := " ".join(name.casefold().split())) in seen:
             raise ValueError(f"`topics` has {name!r:.60} twice.")
         seen.add(key)
-    examples = topics if isinstance(topics, Mapping) else {}
-    listed = {name: () if examples.get(name) is None else examples[name] for name in names}
-    if nested := [name for name, phrases in listed.items() if isinstance(phrases, Mapping)]:
-        raise TypeError(f"The examples of the topic {nested[0]!r:.60} must be a list of strings, not a mapping.")
-    return {
-        name: _phrases(phrases, f"The list of examples of the topic {name!r:.60}", MAX_EXAMPLES)
-        for name, phrases in listed.items()
-    }
+    meanings = topics if isinstance(topics, Mapping) else {}
+    return {name: _topic(name, meanings.get(name)) for name in names}

@@ -1,7 +1,7 @@
 """Where words begin and end, whatever the tokenizer and the script."""
 
 from bisect import bisect_left, bisect_right
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
@@ -9,6 +9,7 @@ import regex
 
 Span = tuple[int, int]
 Pair = tuple[Span | None, Span | None]  # an aspect and an opinion about it; the text may lack the words of either
+WHOLE_TEXT: Pair = (None, None)
 
 # Scripts that put no spaces between words, and Hangul, which joins particles to its nouns.
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}\p{Hangul}\u30fc"
@@ -61,6 +62,12 @@ class TokenizedText:
     ids: list[int]
     starts: list[int]
     ends: list[int]
+    question_ids: list[int] = field(default_factory=list)  # of the question that it answers
+
+    def add(self, token: int, start: int, end: int) -> None:
+        self.ids.append(token)
+        self.starts.append(start)
+        self.ends.append(end)
 
     def token_span(self, span: Span) -> Span:
         """The tokens that characters `span` touch, or the nearest one if the tokenizer dropped them all."""

@@ -1,48 +1,30 @@
 """The pipeline's results as Arrow types, for tools that would otherwise guess them from the first batch."""
 
-from collections.abc import Collection, Mapping, Sequence
-from typing import Any
+from collections.abc import Collection, Sequence
+from typing import Any, get_args, get_origin, get_type_hints
 
 import pyarrow as pa
 
-from .pipelines.calls import Run
+from .pipelines.result_fields import Result, result_parts, result_types, without_none
 
-Fields = dict[str, pa.DataType]
-
-TEXT, INTEGER, NUMBER = pa.string(), pa.int64(), pa.float64()
-OFFSETS = {"start": INTEGER, "end": INTEGER}
-VERDICT = {"label": TEXT, "score": NUMBER}
+SCALARS = {str: pa.string(), int: pa.int64(), float: pa.float64(), bool: pa.bool_()}
 
 
-def _list_of(fields: Mapping[str, pa.DataType]) -> pa.DataType:
-    return pa.list_(pa.struct(fields))
+def _arrow_type(hint: Any, labels: Sequence[str], parts: Collection[str]) -> pa.DataType:
+    if hint in SCALARS:
+        return SCALARS[hint]
+    if get_origin(hint) is dict:  # a probability for each label
+        return pa.struct(dict.fromkeys(labels, pa.float64()))
+    if get_origin(hint) is list:
+        return pa.list_(_arrow_type(get_args(hint)[0], labels, parts))
+    fields = result_types(parts) if hint is Result else get_type_hints(hint)
+    inner = set(parts) - {"mentions"}  # a mention has none of its own
+    return pa.struct({name: _arrow_type(without_none(field), labels, inner) for name, field in fields.items()})
 
 
-WORDS = {"word": TEXT, **OFFSETS, "weight": NUMBER}
-STRUCTURES = {
-    "aclt": {"tree": _list_of(WORDS | {"head": INTEGER})},
-    "rilgnet": {
-        "attention": _list_of(WORDS),
-        "correlations": _list_of({"aspect": TEXT, **OFFSETS, "weight": NUMBER}),
-        "rounds": _list_of(VERDICT | {"generated": TEXT}),
-    },
-}
-
-
-def arrow_fields(model_type: str, labels: Sequence[str], asked: Collection[str]) -> Fields:
-    """The fields of one result, where `asked` names the arguments that are on."""
-    fields = {"aspect": TEXT, **OFFSETS}
-    if "opinions" in asked:
-        fields |= {"opinion": TEXT, "opinion_start": INTEGER, "opinion_end": INTEGER}
-    fields |= VERDICT
-    if "all_scores" in asked:
-        fields["scores"] = pa.struct(dict.fromkeys(labels, NUMBER))
-    if "topics" in asked:
-        fields |= {"topic": TEXT, "topic_score": NUMBER}
-    if "explain" in asked:
-        fields |= {"evidence": _list_of(WORDS), **STRUCTURES[model_type]}
-    # Any record may bring terms of its own. With opinions, each mention of a term has its own result.
-    return fields if "opinions" in asked else fields | {"mentions": _list_of(fields)}
+def result_type(config: Any, asked: Collection[str]) -> pa.StructType:
+    """The type of one result, where `asked` names the arguments that are on."""
+    return _arrow_type(Result, config.labels, result_parts(config, asked))
 
 
 def result_schema(pipe: Any, **arguments: Any) -> pa.Schema:
@@ -51,6 +33,5 @@ def result_schema(pipe: Any, **arguments: Any) -> pa.Schema:
     A field that a result lacks, such as `mentions`, is null in the table.
     """
     call, config = pipe._prepare([], arguments), pipe.model.config
-    settings = call.during | call.after | {"opinions": Run.of(call.during).opinions}
-    asked = [name for name, value in settings.items() if value]
-    return pa.schema({"results": _list_of(arrow_fields(config.model_type, config.labels, asked))})
+    asked = [name for name, value in (call.during | call.after).items() if value]
+    return pa.schema({"results": pa.list_(result_type(config, asked))})

@@ -45,7 +45,7 @@ def test_proposed_topics_are_a_file_for_predict_and_ignore_the_order(command, to
     texts = [row["text"] for row in opinion_reviews()]
     command("topics", write_jsonl(Path("a.jsonl"), [{"text": t} for t in texts]), "-o", "t.yaml", "--model", topical)
     found = find_topics(reversed(texts * 2), model=topical_pipe)
-    assert {name: list(phrases) for name, phrases in read_topics(Path("t.yaml")).items()} == found
+    assert {name: list(topic.examples) for name, topic in read_topics(Path("t.yaml")).items()} == found
     first, distinct = next(iter(found)), sorted(set(texts))
     count = sum(any(r["topic"] == first for r in results) for results in topical_pipe(distinct, topics=found))
     assert f"# {count} of {len(distinct)} reviews\n{first}:" in Path("t.yaml").read_text()
@@ -71,7 +71,7 @@ def test_finding_topics_needs_enough_opinions_and_a_topic_head(topical, trained)
 )
 def test_a_topics_file_as_people_write_it(tmp_path, content, expected):
     (tmp_path / "t.yaml").write_bytes(content.encode())
-    assert read_topics(tmp_path / "t.yaml") == expected
+    assert {name: topic.examples for name, topic in read_topics(tmp_path / "t.yaml").items()} == expected
 
 
 @pytest.mark.parametrize(

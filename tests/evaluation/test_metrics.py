@@ -5,7 +5,7 @@ from aspect_sentiment.evaluation.metrics import AspectSentimentMetric, calibrati
 from aspect_sentiment.evaluation.opinion_scores import score_opinions
 from aspect_sentiment.evaluation.outcomes import Outcome
 from aspect_sentiment.evaluation.scoring import score_outcomes
-from aspect_sentiment.pipelines.inference import Judgement
+from aspect_sentiment.pipelines.judgements import Judgement
 from support.tiny import pairs_record, record
 
 

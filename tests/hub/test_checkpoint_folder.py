@@ -149,6 +149,7 @@ def test_the_code_imports_only_what_torch_and_transformers_install(trained):
         "safetensors",
         "tokenizers",
         "regex",
+        "numpy",
         "networkx",
     }
 

@@ -3,7 +3,6 @@ import torch
 from accelerate.utils import send_to_device
 from transformers import AutoModel
 
-from aspect_sentiment.training.anchors import Anchors
 from aspect_sentiment.training.collating import Collator
 from aspect_sentiment.training.features import make_examples
 from support.tiny import SENTENCE, opinion_reviews, record, reviews
@@ -13,12 +12,9 @@ each_variant = pytest.mark.parametrize("settings", VARIANTS.values(), ids=VARIAN
 
 
 def training_batch(model, records):
-    anchors = Anchors() if model.config.topics else None
     if model.config.opinions:
         records = [*records, *opinion_reviews()[:4]]
-    if anchors:
-        anchors.prepare(model, records)
-    return Collator(model.processor)(make_examples(records, model.processor, anchors))
+    return Collator(model.processor)(make_examples(records, model.processor))
 
 
 @each_variant

@@ -2,14 +2,13 @@ import itertools
 import json
 
 import pytest
-import torch
 from hypothesis import given
 from hypothesis import strategies as st
 from transformers import pipeline
 
 from aspect_sentiment import draw_explanation
-from aspect_sentiment.pipelines import topic_matching
-from aspect_sentiment.pipelines.inference import Judgement, _decode
+from aspect_sentiment.pipelines.inference import _decode
+from aspect_sentiment.pipelines.judgements import Judgement
 from aspect_sentiment.processing.words import is_boundary
 from support.checks import assert_same
 from support.tiny import PIECES, SENTENCE, THINGS, opinion_reviews
@@ -113,20 +112,6 @@ def test_explanations_and_drawings_cover_every_result(random_pipe, topical_pipe)
     assert "“Slow”" in drawing and "· &lt;b&gt;" in drawing and "None" not in drawing and "<i>" not in drawing
 
 
-def test_examples_widen_a_topic_and_remarks_on_the_whole_fit_none(topical_pipe, monkeypatch):
-    axes = dict(zip(("price", "fees", "overall", "weather"), torch.eye(4), strict=True))
-    axes["in general"] = axes["overall"]
-    monkeypatch.setattr(topic_matching, "embed_phrases", lambda _, phrases: torch.stack([axes[p] for p in phrases]))
-    praise = 0.9 * axes["overall"] + 0.4 * axes["price"]
-
-    def topics_of(topics):
-        matcher = topic_matching.TopicMatcher(topical_pipe.model, topics)
-        return [match.topic for match in matcher([axes["price"], axes["fees"], praise, axes["weather"]])]
-
-    assert topics_of({"price": ()}) == ["price", None, None, None]
-    assert topics_of({"price": ("fees",), "in general": ()}) == ["price", "price", "in general", None]
-
-
 @pytest.mark.parametrize(
     ("topics", "message"),
     [
@@ -136,7 +121,8 @@ def test_examples_widen_a_topic_and_remarks_on_the_whole_fit_none(topical_pipe, 
         (["price", "Price "], "'Price ' twice"),
         (["price", 5], "only strings, but has 5"),
         ({"price": ["fees", None]}, "topic 'price' must hold only strings"),
-        ({"price": {"a": "b"}}, "not a mapping"),
+        ({"price": {"a": "b"}}, "can have description and examples, but has 'a'"),
+        ({"price": " "}, "description of the topic 'price' has an empty"),
         (True, "list of strings, but is bool"),
         (map(str, itertools.count()), "limit of 200"),
         ({"price": ["fees"] * 51}, "topic 'price' is over the limit of 50"),

@@ -8,7 +8,7 @@ from transformers import AutoModel
 from aspect_sentiment.corpora.records import pair_of
 from aspect_sentiment.processing.tagging import IGNORED
 from aspect_sentiment.training import mixing
-from aspect_sentiment.training.anchors import Anchors
+from aspect_sentiment.training.building import _check_phrases_differ
 from aspect_sentiment.training.collating import Collator
 from aspect_sentiment.training.distillation import Teacher
 from aspect_sentiment.training.features import make_examples
@@ -21,10 +21,9 @@ LABELS = ["negative", "neutral", "positive"]
 
 def taught(model, *records):
     """For the first record, how many targets of each head are known."""
-    anchors = Anchors()
-    anchors.prepare(model, records)
-    targets = Collator(model.processor)(make_examples(records, model.processor, anchors))["opinion_targets"]
-    return [int((targets[key][0] != IGNORED).sum()) for key in ("opinion_tags", "links", "pair_labels", "topic_labels")]
+    targets = Collator(model.processor)(make_examples(records, model.processor))["targets"]
+    known = [int((targets[key][0] != IGNORED).sum()) for key in ("opinion_tags", "links", "pair_labels")]
+    return [*known, int((targets["text_topics"][0] != IGNORED).any())]
 
 
 def test_a_record_teaches_only_the_heads_that_it_annotates(build):
@@ -40,10 +39,9 @@ def test_a_record_teaches_only_the_heads_that_it_annotates(build):
 
 @pytest.mark.parametrize(("scale", "warnings"), [(0, 1), (100, 0)])
 def test_an_encoder_that_cannot_tell_phrases_apart_is_named_once(build, caplog, scale, warnings):
-    model, anchors = build(opinions=True, topics=True), Anchors()
+    model = build(opinions=True, topics=True)
     model.get_input_embeddings().weight.data[len(model.processor.tokenizer.all_special_ids) :] *= scale
-    anchors.prepare(model, [FULL])
-    anchors.prepare(model, opinion_reviews())
+    _check_phrases_differ(model, opinion_reviews())
     assert caplog.text.count("may learn no topic") == warnings
 
 

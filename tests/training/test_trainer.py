@@ -132,7 +132,7 @@ def test_the_trainers_figures_are_the_pipelines(build, tmp_path):
 
 def test_batches_are_grouped_by_length_and_differ_by_epoch():
     lengths = [(7 * index) % 50 for index in range(203)]
-    first, second = (list(LengthGroupedOrder(lengths, 8, 0, lambda e=epoch: e)) for epoch in (0, 1))
+    first, second = (list(LengthGroupedOrder(lengths, [None] * len(lengths), 8, 0, lambda e=epoch: e)) for epoch in (0, 1))
     assert sorted(first) == list(range(203)) and first != second
     batches = [[lengths[index] for index in first[start : start + 8]] for start in range(0, 200, 8)]
     assert max(max(batch) - min(batch) for batch in batches) <= 3
@@ -181,7 +181,7 @@ def test_the_sampling_strategy_decides_the_order(build, tmp_path, strategy):
         assert all(len(set(batch)) == 1 for batch in batches) == (strategy == "group_by_length")
 
 
-def test_a_killed_run_with_topics_keeps_the_anchors_of_its_start(build, tmp_path):
+def test_a_killed_run_with_topics_draws_the_same_topics_when_it_resumes(build, tmp_path):
     def trainer(name):
         model = build(tagger=True, opinions=True, topics=True)
         return make_trainer(model, tmp_path / name, opinion_reviews()[::3], eval_strategy="no")

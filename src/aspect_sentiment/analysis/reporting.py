@@ -6,14 +6,13 @@ from functools import partial
 from itertools import accumulate
 from typing import Any
 
-from ..pipelines.topic_matching import embed_phrases
 from ..tables.reading import Row
 from .facets import FacetOptions, read_facets
 from .figures import Findings, report_figures
 from .layout import Prediction, numbered_saved, saved_columns
 from .predicting import Analyser, predictions_for, topics_in, with_progress
 from .reviews import Reviews
-from .topic_finding import TooFewOpinions
+from .topic_finding import TooFewOpinions, phrase_tensor
 
 Track = Callable[[Iterable[list[Prediction]], int], Iterable[list[Prediction]]]
 
@@ -67,7 +66,7 @@ def analyse_for_report(
         found.has_topics = bool(analyser.arguments["topics"])
     _gather(reviews, rows, saved[0] if added else track(predictions_for(reviews, rows, analyser), len(rows)), found)
     has_words = any(mention.opinion for mention in found.mentions)
-    embed = partial(embed_phrases, analyser.pipe.model) if has_words and analyser.pipe.model.config.topics else None
+    embed = partial(phrase_tensor, analyser.pipe.model) if has_words and analyser.pipe.model.config.topics else None
     if has_words and not embed:
         facets["notes"].append("Only equal wordings are grouped. To group similar ones, give --model a topic model.")
     return report_figures(found, facets, options.groups, list(analyser.arguments.get("topics") or ()), embed)

@@ -4,7 +4,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from ..pipelines.topic_matching import OVERALL
+from ..pipelines.topic_rules import OVERALL
 from .reasons import Embed
 
 FEWEST, MOST = 8, 20

@@ -9,10 +9,11 @@ from typing import Any
 
 import torch
 
-from ..evaluation.outcomes import best_label, label_keys, run_requests
-from ..pipelines.inference import by_opinion
+from ..evaluation.outcomes import label_keys, run_requests
+from ..pipelines.judgements import best_label, by_opinion
 from ..pipelines.model_protocol import SentimentModel
-from ..pipelines.topic_matching import OVERALL, TopicMatcher, embed_phrases
+from ..pipelines.phrases import embed_phrases, topic_assigner
+from ..pipelines.topic_rules import OVERALL
 from ..processing.text_requests import Request, parse_request
 from ..processing.topic_requests import parse_topics
 from ..ready.resolve import load_model
@@ -45,6 +46,10 @@ class Proposal:
         return advice + topics_yaml(self.topics, notes)
 
 
+def phrase_tensor(model: SentimentModel, phrases: Sequence[str]) -> torch.Tensor:
+    return torch.from_numpy(embed_phrases(model, phrases))
+
+
 def sample_texts(texts: Iterable[Any]) -> list[str]:
     """Distinct texts, chosen and ordered by their hashes, so that neither order nor repetition changes the topics."""
 
@@ -75,7 +80,7 @@ def propose_topics(
         if len(remarks) + len(judgements) > MAX_OPINIONS:
             break
         for each in judgements:
-            if each.opinion or best_label(each.probabilities, label_keys(model.config)) != "neutral":
+            if each.opinion or (each.aspect and best_label(each.probabilities, label_keys(model.config)) != "neutral"):
                 vectors[len(remarks)] = torch.as_tensor(each.topic_vector)
                 remarks.append(
                     Remark(read, *(span and " ".join(text[slice(*span)].lower().split()) for span in each.pair))
@@ -83,20 +88,22 @@ def propose_topics(
         read += 1
     vectors, (remarks, product) = vectors[: len(remarks)], with_common_spelling(remarks)
     # Otherwise all that is said of the product would be one topic, be it of its comfort or its size.
-    direction = embed_phrases(model, [product or OVERALL])[0] * (product is not None)
+    direction = phrase_tensor(model, [product or OVERALL])[0] * (product is not None)
 
     def embed(phrases: Sequence[str]) -> torch.Tensor:
-        return without(embed_phrases(model, phrases), direction)
+        return without(phrase_tensor(model, phrases), direction)
 
     apart = without(vectors, direction)
     clusters = cluster_opinions(embed, apart) if len(remarks) >= MIN_OPINIONS else []
     if not clusters:
         raise TooFewOpinions(f"{len(remarks)} opinions in {read} different texts are too few to find topics in.")
 
-    named = without_the_whole(remarks, vectors, embed_phrases(model, [OVERALL])[0])
+    named = without_the_whole(remarks, vectors, phrase_tensor(model, [OVERALL])[0])
     topics = describe_clusters(embed, clusters, named, apart, product)
-    matches = TopicMatcher(model, parse_topics(topics))(list(vectors))
-    counts = Counter(topic for _, topic in {(r.text, m.topic) for r, m in zip(remarks, matches, strict=True)})
+    assigner = topic_assigner(model, parse_topics(topics))
+    findings, fitting = (assigner.logits(vectors.numpy()) > 0).nonzero()
+    filed = {(remarks[finding].text, assigner.names[topic]) for finding, topic in zip(findings, fitting, strict=True)}
+    counts = Counter(topic for _, topic in filed)
     names = sorted((name for name in topics if counts[name]), key=lambda name: (-counts[name], name))
     return Proposal({name: topics[name] for name in names}, {name: counts[name] for name in names}, read)
 

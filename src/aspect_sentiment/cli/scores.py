@@ -10,8 +10,9 @@ from rich.table import Table
 from rich.text import Text
 
 from ..corpora.records import Record, labelled
-from ..evaluation.outcomes import Outcome, best_label, check_labels, gold_and_given, label_keys, predict_records
+from ..evaluation.outcomes import Outcome, check_labels, gold_and_given, label_keys, predict_records
 from ..evaluation.scoring import score_outcomes
+from ..pipelines.judgements import best_label
 from ..pipelines.model_protocol import SentimentModel
 from ..tables.reading import Row
 from ..tables.writing import write_rows

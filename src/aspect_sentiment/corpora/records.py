@@ -31,6 +31,7 @@ class Opinion(TypedDict):
     opinion_end: int | None
     label: str | None
     topic: str | None
+    request: NotRequired[bool | None]  # whether it asks for a change, where that is marked
     probabilities: NotRequired[list[float]]
 
 
@@ -47,6 +48,8 @@ class Record(TypedDict):
     opinions: NotRequired[list[Opinion] | None]  # `None` or absent where they were not annotated
     opinion_coverage: NotRequired[Coverage]
     topics: NotRequired[list[str] | None]  # the names that its opinions' topics were chosen from, if they have any
+    codebook: NotRequired[str | None]  # the one of ours that it is coded against, mere mentions included
+    question: NotRequired[str | None]  # that the text answers
     original: NotRequired[str]  # the text that it is a translation of
     group: NotRequired[str]  # shared by the variants of one sentence
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from ..analysis.predicting import Analyser
 from ..pipelines.explanations import explain_request
-from ..pipelines.results import Result
+from ..pipelines.result_fields import Result
 from ..processing.words import Pair, is_boundary
 from ..report.drawing import draw_explanation
 from .widgets import ON_THE_MODEL, gr, listed, problem

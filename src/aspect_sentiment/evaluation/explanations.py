@@ -10,6 +10,7 @@ from ..corpora.download import corpus_file
 from ..corpora.public_formats import read_towe
 from ..pipelines.explanations import explain_request
 from ..pipelines.model_protocol import SentimentModel
+from ..pipelines.result_fields import TreeNode
 from ..processing.words import Span, overlaps
 
 TOWE_FOLDERS = {"rest14": "14res", "lap14": "14lap"}
@@ -33,7 +34,7 @@ def _nearest_word_hit(words: list[Span], aspect: Span, opinions: list[Span]) -> 
     return fmean(_overlaps(word, opinions) for word in neighbours) if neighbours else 0.0
 
 
-def _tree_measures(tree: list[dict[str, Any]], aspect: Span, opinions: list[Span]) -> dict[str, float]:
+def _tree_measures(tree: list[TreeNode], aspect: Span, opinions: list[Span]) -> dict[str, float]:
     graph = networkx.Graph((index, node["head"]) for index, node in enumerate(tree) if node["head"] is not None)
     graph.add_nodes_from(range(len(tree)))
     inside, targets = (

@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 
 from ..corpora.records import opinions_of, pair_of
+from ..pipelines.judgements import best_label
 from ..processing.words import Pair, overlaps
 from .metrics import f1
-from .outcomes import Outcome, best_label, scored_topics
+from .outcomes import Outcome, scored_topics
 
 Triplet = tuple[Pair, str | None]  # a pair and its label
 
@@ -13,7 +14,7 @@ Triplet = tuple[Pair, str | None]  # a pair and its label
 def _triplets(outcome: Outcome, labels: Sequence[str]) -> tuple[set[Triplet], set[Triplet]]:
     """What was found, and what is marked. Where only named aspects are marked, the other opinions do not count."""
     named_only = outcome.record.get("opinion_coverage") == "named"
-    judgements = [each for each in outcome.opinions or () if each.aspect or not named_only]
+    judgements = [each for each in outcome.opinions or () if each.aspect or (each.opinion and not named_only)]
     marked: set[Triplet] = {(pair_of(each), each["label"]) for each in opinions_of(outcome.record) if each["label"]}
     return {(each.pair, best_label(each.probabilities, labels)) for each in judgements}, marked
 

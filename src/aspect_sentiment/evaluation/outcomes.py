@@ -3,15 +3,19 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
+from itertools import compress
 from typing import Any
 
 from ..configuration.configuration_base import AspectSentimentConfig
 from ..corpora.records import Aspect, Record, labelled, span_of
 from ..pipelines.batching import pools
-from ..pipelines.inference import Judgement, by_aspect, by_opinion, judge
+from ..pipelines.inference import judge
+from ..pipelines.judgements import Judgement, by_aspect, by_opinion, worth_showing
 from ..pipelines.model_protocol import SentimentModel
-from ..pipelines.topic_matching import OVERALL, TopicMatcher
+from ..pipelines.phrases import topic_assigner
+from ..pipelines.topic_rules import OVERALL
 from ..processing.text_requests import AskedAspect, Request
+from ..processing.topic_requests import Topic
 from ..processing.words import Span
 
 Verdicts = dict[Span, list[float]]  # label probabilities for each aspect
@@ -28,13 +32,15 @@ class Outcome:
     topics: list[str | None] | None = None  # of each of `opinions`, among the record's own
 
 
-def best_label(probabilities: list[float], labels: Sequence[str]) -> str:
-    return labels[probabilities.index(max(probabilities))]
+def raw_request(record: Record) -> Request:
+    """Asks the model to find what is in a record's text."""
+    return Request(record["text"], None, record.get("question"))
 
 
 def gold_request(record: Record) -> Request:
     """Asks about a record's labelled aspects."""
-    return Request(record["text"], [AskedAspect("", [span_of(aspect)]) for aspect in labelled(record)])
+    aspects = [AskedAspect("", [span_of(aspect)]) for aspect in labelled(record)]
+    return Request(record["text"], aspects, record.get("question"))
 
 
 def run_requests(
@@ -65,15 +71,18 @@ def predict_records(model: SentimentModel, records: Sequence[Record], extract: b
     def has_aspects(record: Record) -> bool:
         return extract and record.get("exhaustive") is not False
 
-    matcher = cache(lambda names: TopicMatcher(model, dict.fromkeys(names, ())))
+    assigner = cache(lambda names: topic_assigner(model, dict.fromkeys(names, Topic())))
     raw = [outcome for outcome in outcomes if has_aspects(outcome.record) or has_opinions(outcome.record)]
-    requests = [Request(outcome.record["text"], None) for outcome in raw]
+    requests = [raw_request(outcome.record) for outcome in raw]
     for outcome, judged in zip(raw, run_requests(model, requests, opinions=config.opinions), strict=True):
         outcome.found = by_aspect(judged) if has_aspects(outcome.record) else None
         if has_opinions(outcome.record):
-            outcome.opinions = by_opinion(judged)
+            opinions, topics = by_opinion(judged), None
             if config.topics and (names := scored_topics(outcome.record)):
-                outcome.topics = [match.topic for match in matcher(names)([j.topic_vector for j in outcome.opinions])]
+                topics = [match.topic for match in assigner(names).matches([opinions])[0]]
+            shown = worth_showing(opinions, label_keys(config), topics)
+            outcome.opinions = list(compress(opinions, shown))
+            outcome.topics = None if topics is None else list(compress(topics, shown))
     return outcomes
 
 

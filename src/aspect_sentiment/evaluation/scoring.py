@@ -4,9 +4,10 @@ import math
 from collections.abc import Sequence
 
 from ..corpora.records import labelled, span_of
+from ..pipelines.judgements import best_label
 from .metrics import AspectSentimentMetric, calibration_error, f1
 from .opinion_scores import score_opinions
-from .outcomes import Outcome, best_label, check_labels, gold_and_given
+from .outcomes import Outcome, check_labels, gold_and_given
 
 
 def _extraction_scores(outcomes: Sequence[Outcome], labels: Sequence[str]) -> dict[str, float]:

@@ -48,7 +48,8 @@ def _measured(call: Call) -> Admitted:
         check_limit(characters, MAX_EXPLAINED_CHARACTERS, "characters with `explain`")
         check_limit(mentions, MAX_EXPLAINED_MENTIONS, "aspects with `explain`, counting each mention")
         return Admitted(call, "explain")
-    phrases = [phrase for name, examples in call.during.get("topics", {}).items() for phrase in (name, *examples)]
+    topics = call.during.get("topics", {}).items()
+    phrases = [phrase for name, topic in topics for phrase in (name, topic.description or "", *topic.examples)]
     size = characters + sum(map(len, phrases)) + CHARACTERS_PER_MENTION * mentions
     return Admitted(call, "short" if size <= SHORT_CHARACTERS else "long")
 

@@ -4,7 +4,7 @@ from typing import Any
 
 import pyarrow as pa
 
-from ..arrow_schema import arrow_fields
+from ..arrow_schema import result_type
 
 Schema = dict[str, Any]
 
@@ -36,6 +36,7 @@ TEXT = {"type": ["string", "null"]}
 ITEM = {"anyOf": [TEXT, _object({"text": TEXT, "aspects": ASPECTS}, "text")]}
 PARAMETERS = {
     "aspects": ASPECTS,
+    "question": STRING,
     "opinions": {"type": "boolean", "description": "A result for each opinion, whether or not it names an aspect."},
     "topics": {
         "anyOf": [_array(STRING), {"type": "object", "additionalProperties": _array(STRING)}],
@@ -59,7 +60,7 @@ REFUSALS = {
 def describe_operation(config: Any) -> Schema:
     fields: dict[str, pa.DataType] = {}
     for asked in (PARAMETERS, PARAMETERS.keys() - {"opinions", "topics"}):
-        fields |= arrow_fields(config.model_type, config.labels, asked)
+        fields |= {field.name: field.type for field in result_type(config, asked)}
     results = _array(_object({name: _from_arrow(kind) for name, kind in fields.items()}, "aspect", "label", "score"))
     answer = {"description": "The results of one text, or a list with those of each text."}
     responses = {status: {"description": why} | _json(_object({"error": STRING})) for status, why in REFUSALS.items()}

@@ -6,6 +6,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import torch
 from transformers import AutoConfig, set_seed
 
@@ -14,6 +15,7 @@ from ..configuration.configuration_rilgnet import RilgnetConfig
 from ..corpora.records import Record, opinions_of
 from ..modeling.modeling_aclt import AcltForAspectSentiment
 from ..modeling.modeling_rilgnet import RilgnetForAspectSentiment
+from ..pipelines.phrases import embed_phrases
 from ..ready.resolve import load_model
 from .generator_stage import Labelled, fine_tune_generator, is_fine_tuned
 from .label_sets import adopt_labels, check_spelling, labels_of
@@ -25,10 +27,13 @@ ARCHITECTURES: dict[str, Any] = {"aclt": AcltForAspectSentiment, "rilgnet": Rilg
 # Settings that add or remove no weights, and so may change when a trained model is trained further.
 FREE_SETTINGS = {
     "max_length", "tag_loss_weight", "class_weights", "root_loss_weight", "guidance_scale", "opinion_threshold",
-    "topic_threshold",
+    "topic_threshold", "questions", "normalise",
 }  # fmt: skip
-ADDABLE_HEADS = {"opinions": "opinion words", "topics": "opinions with topics"}  # and what the data needs for each
+# These can be added to a trained model, and this is what the data has to mark for each.
+ADDABLE_HEADS = {"opinions": "opinion words", "topics": "opinions with topics", "codes": "the codes of whole texts"}
 HEADS = {"tagger", *ADDABLE_HEADS}
+COMPARED_TEXTS = 100
+MAX_MEAN_COSINE = 0.75  # between unrelated words: all-mpnet-base-v2 has 0.2, and roberta-base 0.97
 WIDEST_UNSCALED = 512  # of ACLT's edge scorer
 
 
@@ -39,7 +44,8 @@ def _chosen_settings(options: Options) -> dict[str, Any]:
 def _teachable(records: Sequence[Record]) -> dict[str, bool]:
     """Which of `ADDABLE_HEADS` the records can train."""
     worded = any(each["opinion_start"] is not None for record in records for each in opinions_of(record))
-    return {"opinions": worded, "topics": any(record.get("topics") for record in records)}
+    topical, coded = (any(record.get(key) for record in records) for key in ("topics", "codebook"))
+    return {"opinions": worded, "topics": topical, "codes": coded}
 
 
 def _check_new_heads(wanted: dict[str, Any], records: Sequence[Record]) -> None:
@@ -105,6 +111,8 @@ def _new_model(options: Options, labels: list[str], train: list[Record], validat
     teachable = _teachable(train)
     settings.setdefault("opinions", teachable["opinions"] and settings.get("encoding") != "pair")
     settings.setdefault("topics", teachable["topics"] and settings["opinions"])
+    settings.setdefault("codes", teachable["codes"] and settings["topics"])
+    settings.setdefault("questions", any(record.get("question") for record in train))
     if architecture == "aclt":  # the unscaled scores of a wide scorer grow until the trees stop learning
         settings.setdefault("scale_edges", settings.get("edge_size", encoder_config.hidden_size) > WIDEST_UNSCALED)
     settings["id2label"] = dict(enumerate(labels))
@@ -115,6 +123,17 @@ def _new_model(options: Options, labels: list[str], train: list[Record], validat
     return model_class.from_encoder(encoder, **settings)
 
 
+def _check_phrases_differ(model: Any, records: Sequence[Record]) -> None:
+    texts = list(dict.fromkeys(record["text"] for record in records[:: len(records) // COMPARED_TEXTS + 1]))
+    vectors = embed_phrases(model, sorted({word for text in texts for word in text.split()[:3]}))
+    if (cosine := float(np.square(vectors.mean(axis=0)).sum())) > MAX_MEAN_COSINE:
+        logger.warning(
+            "This encoder gives all phrases much the same vector (mean cosine %.2f), so it may learn no topic at all. "
+            "Use a sentence encoder such as sentence-transformers/all-mpnet-base-v2, or pass --topics false.",
+            cosine,
+        )
+
+
 def build_model(options: Options, train: list[Record], validation: list[Record], resume: bool) -> tuple[Any, bool]:
     """The model to train, and whether it can judge already. For a guided RILGNet, the generator's stage runs first."""
     labels = labels_of(train + validation)
@@ -123,6 +142,8 @@ def build_model(options: Options, train: list[Record], validation: list[Record],
         model, can_judge = _go_on_from(options.model.model, options, labels, train)
     else:
         model, can_judge = _new_model(options, labels, train, validation, resume), False
+    if model.config.topics and not options.model.model:
+        _check_phrases_differ(model, train)
     if (rate := options.model.encoder_dropout) is not None:
         for module in model.encoder.modules():
             if isinstance(module, torch.nn.Dropout):

@@ -1,5 +1,6 @@
 """Examples to the padded tensors of a training batch."""
 
+import random
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -7,11 +8,15 @@ from typing import Any
 import torch
 from torch import Tensor
 
+from ..pipelines.topic_rules import OVERALL
 from ..processing.opinion_spans import encode_links, encode_opinions
 from ..processing.processor import AspectSentimentProcessor
 from ..processing.rows import opinion_spans, pad, pair_spans
 from ..processing.tagging import IGNORED
 from .features import Example, Labels
+from .topic_draws import draw_topics
+
+SHORT_PHRASE_TOKENS = 8  # names are embedded apart from descriptions, which would pad them
 
 
 @dataclass
@@ -19,44 +24,66 @@ class Collator:
     processor: AspectSentimentProcessor
 
     def __call__(self, examples: Sequence[Example]) -> dict[str, Any]:
-        rows = [example.row for example in examples]
-        batch: dict[str, Any] = self.processor.collate(rows)
-        batch["labels"], batch["soft_labels"] = self._labels([example.labels for example in examples])
-        batch["tags"] = pad([example.tags for example in examples], IGNORED)
-        if self.processor.config.opinions:
-            batch |= {"opinion_spans": opinion_spans(rows), "pair_spans": pair_spans(rows)}
-            batch["opinion_targets"] = self._opinions(examples, batch["input_ids"].shape[1])
-            if examples[0].held_phrase:
-                batch["opinion_targets"] |= self._topics(examples, batch["pair_spans"].shape[1])
-        return batch
+        config = self.processor.config
+        batch: dict[str, Any] = self.processor.collate([example.row for example in examples])
+        batch["labels"], soft_labels = self._labels([example.labels for example in examples])
+        targets = {"soft_labels": soft_labels, "tags": pad([example.tags for example in examples], IGNORED)}
+        if config.opinions:
+            targets |= self._opinions(examples, batch["input_ids"].shape[1])
+        if config.topics:
+            targets |= self._topics(examples, targets["pair_spans"].shape[1])
+        return batch | {"targets": targets}
 
     def _labels(self, rows: Sequence[Labels]) -> tuple[Tensor, Tensor]:
         no_label = [0.0] * len(self.processor.config.labels)
         return pad([row.ids for row in rows], IGNORED), pad([row.soft for row in rows], no_label)
 
     def _opinions(self, examples: Sequence[Example], length: int) -> dict[str, Tensor]:
+        rows = [example.row for example in examples]
         labels, soft_labels = self._labels([example.pair_labels for example in examples])
+        tags = [encode_opinions(example.row, example.has_all_opinions, length) for example in examples]
         return {
-            "opinion_tags": torch.stack(
-                [encode_opinions(each.row, each.has_all_opinions, length) for each in examples]
-            ),
+            "opinion_tags": torch.stack(tags),
+            "opinion_spans": opinion_spans(rows),
             "links": pad([encode_links(each.row, each.links, length) for each in examples], [IGNORED] * length),
+            "pair_spans": pair_spans(rows),
             "pair_labels": labels,
             "soft_pair_labels": soft_labels,
+            "requests": pad([example.requests for example in examples], IGNORED),
         }
 
-    def _topics(self, examples: Sequence[Example], pairs: int) -> dict[str, Tensor]:
-        phrases, anchors = zip(*(example.held_phrase for example in examples if example.held_phrase), strict=True)
+    def _topics(self, examples: Sequence[Example], pairs: int) -> dict[str, Any]:
+        """The topics that this batch offers each text, and which of them the text and its pairs have."""
+        # The batch alone decides the draw, so a resumed run repeats it.
+        rng = random.Random(repr([example.row.input_ids for example in examples]))
+        offers = draw_topics([example.topics for example in examples], rng)
+        phrases = list(dict.fromkeys([OVERALL, *(phrase for offer in offers for phrase in offer)]))
+        tokens = dict(zip(phrases, (row.input_ids for row in self.processor.phrase_rows(phrases)), strict=True))
+        phrases.sort(key=lambda phrase: len(tokens[phrase]))
 
-        def stacked(rows: Sequence[list[Tensor]], count: int) -> Tensor:
-            return torch.stack([torch.stack(row + [torch.zeros_like(anchors[0])] * (count - len(row))) for row in rows])
+        def targets(offer: dict[str, set[str]], marked: set[str]) -> list[int]:
+            return [int(not marked.isdisjoint(offer[phrase])) if phrase in offer else IGNORED for phrase in phrases]
 
-        names = [example.topic_names for example in examples]
+        unknown, of_texts, of_pairs = [IGNORED] * len(phrases), [], []
+        for example, offer in zip(examples, offers, strict=True):
+            marks = example.topics
+            of_texts.append([targets(offer, marks.of_text) if marks else unknown])
+            of_pairs.append([targets(offer, own) if own else unknown for own in marks.of_pairs] if marks else [])
         return {
-            "topic_names": stacked(names, max(1, *map(len, names))),
-            "topic_labels": pad([example.topic_labels for example in examples], IGNORED, pairs),
-            "pair_anchors": stacked([example.pair_anchors for example in examples], pairs),
-            "phrase_ids": pad(phrases, self.processor.tokenizer.pad_token_id or 0),
-            "phrase_mask": pad([[1] * len(phrase) for phrase in phrases], 0),
-            "phrase_anchors": torch.stack(anchors)[:, None],
+            "topic_phrases": self._phrase_batches([tokens[phrase] for phrase in phrases]),
+            "offered_topics": torch.tensor(
+                [[each in offer or each == OVERALL for each in phrases] for offer in offers]
+            ),
+            "text_topics": torch.tensor(of_texts),
+            "pair_topics": pad(of_pairs, unknown, pairs),
         }
+
+    def _phrase_batches(self, phrases: Sequence[list[int]]) -> list[dict[str, Tensor]]:
+        short = [ids for ids in phrases if len(ids) <= SHORT_PHRASE_TOKENS]
+        long = [ids for ids in phrases if len(ids) > SHORT_PHRASE_TOKENS]
+        padding = self.processor.tokenizer.pad_token_id or 0
+        return [
+            {"input_ids": pad(group, padding), "attention_mask": pad([[1] * len(ids) for ids in group], 0)}
+            for group in (short, long)
+            if group
+        ]

@@ -1,24 +1,23 @@
 """Letting a teacher model write a student's targets, once, before training."""
 
-import random
 from collections.abc import Iterator, Sequence
 from typing import TypeVar
 
-import torch
 from tqdm.auto import tqdm
 
 from ..corpora.opinions import make_opinion
 from ..corpora.records import Aspect, Opinion, Record, opinions_of, pair_of, span_of
 from ..evaluation.calibration import with_temperature
-from ..evaluation.outcomes import best_label, gold_request, label_keys, run_requests
-from ..pipelines.inference import Judgement, by_aspect, by_opinion
+from ..evaluation.outcomes import gold_request, label_keys, raw_request, run_requests
+from ..pipelines.judgements import Judgement, best_label, by_aspect, by_opinion
 from ..pipelines.model_protocol import SentimentModel
-from ..pipelines.topic_matching import embed_phrases
+from ..pipelines.phrases import topic_assigner
 from ..processing.text_requests import Request
+from ..processing.topic_requests import Topic
 from ..processing.words import overlaps
+from .placing import is_unplaced, with_spans
 
 Mark = TypeVar("Mark", Aspect, Opinion)
-WRONG_TOPICS = 12  # that a text which the teacher has labelled is told from
 
 
 class Teacher:
@@ -45,8 +44,8 @@ class Teacher:
         self.model, self.labels, self.weight, self.temperature = model, labels, weight, temperature
         self.order = [own.index(label) for label in labels]
         self.opinions = opinions and model.config.opinions and model.config.tagger
-        self.topics = topics if model.config.topics else ()
-        self.topic_vectors = embed_phrases(model, self.topics)
+        has_topics = topics and model.config.topics
+        self.assigner = topic_assigner(model, dict.fromkeys(topics, Topic())) if has_topics else None
 
     def _ask(self, requests: Sequence[Request], opinions: bool = False) -> Iterator[list[Judgement]]:
         with tqdm(total=len(requests), desc="Teacher", unit="text") as bar:
@@ -71,14 +70,22 @@ class Teacher:
         same = (j for j in found if overlaps(j.opinion, words) and (j.aspect == aspect or overlaps(j.aspect, aspect)))
         return next((judgement.probabilities for judgement in same), None)
 
+    def _found(self, records: Sequence[Record]) -> Iterator[list[Judgement]]:
+        """What the teacher finds in the raw texts, leaving out its verdicts on them as a whole."""
+        for judged in self._ask(list(map(raw_request, records)), self.opinions):
+            yield [each for each in judged if not each.is_whole_text]
+
     def soften(self, records: Sequence[Record]) -> list[Record]:
-        """Mix the teacher's view into each gold label."""
+        """Mix the teacher's view into each gold label, and let it mark the words of texts that have only codes."""
         results = []
         for record, judged in zip(records, self._ask(list(map(gold_request, records))), strict=True):
             verdicts = by_aspect(judged)
             results.append(record | {"aspects": [self._mixed(a, verdicts.get(span_of(a))) for a in record["aspects"]]})
-        if paired := [record for record in results if self.opinions and opinions_of(record)]:
-            for record, found in zip(paired, self._ask([Request(r["text"], None) for r in paired], True), strict=True):
+        paired = [record for record in results if self.opinions and (opinions_of(record) or is_unplaced(record))]
+        for record, found in zip(paired, self._found(paired), strict=True):
+            if is_unplaced(record):
+                record.update(with_spans(record, found, self.labels))
+            else:
                 record["opinions"] = [self._mixed(each, self._view_of(each, found)) for each in opinions_of(record)]
         return results
 
@@ -87,22 +94,18 @@ class Teacher:
         for opinion, each in zip(opinions, found, strict=True):
             opinion["probabilities"] = each.probabilities
         record = record | {"opinions": opinions, "opinion_coverage": "all"}
-        if not (self.topics and found):
+        if self.assigner is None:
             return record
-        cosines = torch.stack([j.topic_vector for j in found if j.topic_vector is not None]) @ self.topic_vectors.T
-        fits = cosines >= self.model.config.topic_threshold
-        for opinion, best, fit in zip(opinions, cosines.argmax(dim=1).tolist(), fits.any(dim=1), strict=True):
-            opinion["topic"] = self.topics[best] if fit else None
-        wrong = [name for name, fit in zip(self.topics, fits.any(dim=0).tolist(), strict=True) if not fit]
-        wrong = random.Random(record["text"]).sample(wrong, min(WRONG_TOPICS, len(wrong)))
-        return record | {"topics": sorted({*wrong, *(topic for each in opinions if (topic := each["topic"]))})}
+        for opinion, match in zip(opinions, self.assigner.matches([found])[0], strict=True):
+            opinion["topic"] = match.topic
+        return record | {"topics": self.assigner.names}
 
     def label(self, records: Sequence[Record]) -> list[Record]:
         """Find and judge the aspects and opinions of raw texts."""
         if not self.model.config.tagger:
             raise ValueError("The teacher has no tagger, so it cannot label raw text.")
-        results, requests = [], [Request(record["text"], None) for record in records]
-        for record, judged in zip(records, self._ask(requests, self.opinions), strict=True):
+        results = []
+        for record, judged in zip(records, self._found(records), strict=True):
             aspects: list[Aspect] = [
                 {"start": start, "end": end, "label": best_label(taught, self.labels), "probabilities": taught}
                 for (start, end), taught in by_aspect(judged).items()

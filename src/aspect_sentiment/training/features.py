@@ -1,18 +1,15 @@
 """Records to encoder inputs with their targets. A record teaches only the heads that it annotates."""
 
-import random
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-
-from torch import Tensor
 
 from ..corpora.records import Aspect, Opinion, Record, labelled, labels_in, opinions_of, pair_of, span_of
 from ..evaluation.outcomes import check_labels, label_keys
 from ..processing.processor import AspectSentimentProcessor
 from ..processing.rows import Row
 from ..processing.tagging import IGNORED, encode_tags
-from ..processing.words import Pair
-from .anchors import Anchors, pair_phrase
+from ..processing.words import WHOLE_TEXT, Pair
+from .rewording import reworded
 
 
 @dataclass
@@ -26,6 +23,22 @@ class Labels:
         self.ids.append(names.index(mark["label"]) if known and mark["label"] else IGNORED)
         self.soft.append(mark.get("probabilities") or [float(name == mark["label"]) for name in names])
 
+    def add_mixture(self, labels: Sequence[str], names: Sequence[str]) -> None:
+        """Equal shares of the distinct `labels`. With none that the model has, nothing is learnt."""
+        present = [name for name in names if name in labels]
+        self.ids.append(names.index(present[0]) if present else IGNORED)
+        self.soft.append([1 / len(present) if name in present else 0.0 for name in names])
+
+
+@dataclass
+class TopicMarks:
+    """Which of a record's topics a window has, and each of its pairs where that is marked."""
+
+    names: tuple[str, ...]
+    codebook: str | None
+    of_text: set[str]
+    of_pairs: list[set[str]]
+
 
 @dataclass
 class Example:
@@ -35,48 +48,61 @@ class Example:
     tags: list[int]
     labels: Labels = field(default_factory=Labels)  # of `row.spans`
     pair_labels: Labels = field(default_factory=Labels)  # of `row.pairs`
+    requests: list[int] = field(default_factory=list)  # of `row.pairs`
     links: list[Pair] = field(default_factory=list)  # all pairs of `row.opinions`, those that another row owns too
     has_all_opinions: bool = False
-    topic_names: list[Tensor] = field(default_factory=list)
-    topic_labels: list[int] = field(default_factory=list)
-    pair_anchors: list[Tensor] = field(default_factory=list)
-    held_phrase: tuple[list[int], Tensor] | None = None  # its tokens and its anchor
+    topics: TopicMarks | None = None
 
 
-def _add_opinions(example: Example, record: Record, labels: Sequence[str], anchors: Anchors | None) -> None:
-    row, names = example.row, record.get("topics")
-    marked = [(pair_of(opinion), opinion) for opinion in opinions_of(record)]
-    example.links = [(aspect, words) for (aspect, words), _ in marked if words and row.sees(words)]
+def _request_target(opinions: Iterable[Opinion]) -> int:
+    """Whether any of them is a request. Praise is none, even in a corpus that does not mark requests."""
+    flags = {False if each["label"] == "positive" else each.get("request") for each in opinions}
+    return 1 if True in flags else IGNORED if None in flags else 0
+
+
+def _add_whole_text(example: Example, record: Record, opinions: list[Opinion], labels: Sequence[str]) -> None:
+    """The window as a whole has its opinions' labels. It is neutral if it is known to have no other."""
+    verdicts = [label for each in opinions if (label := each["label"]) and label != "neutral"]
+    is_complete = bool(record.get("codebook")) or record.get("opinion_coverage") == "all"
+    example.row.pairs.append(WHOLE_TEXT)
+    example.pair_labels.add_mixture(verdicts or (["neutral"] if is_complete else []), labels)
+    example.requests.append(_request_target(opinions))
+
+
+def _add_opinions(example: Example, record: Record, labels: Sequence[str], whole_text: bool) -> None:
+    row, by_pair = example.row, dict[Pair, list[Opinion]]()
+    for opinion in opinions_of(record):
+        by_pair.setdefault(pair_of(opinion), []).append(opinion)
+    unplaced = by_pair.pop(WHOLE_TEXT, [])
+    example.links = [(aspect, words) for aspect, words in by_pair if words and row.sees(words)]
     row.opinions = sorted({words for _, words in example.links if words})
-    for pair, opinion in marked:
-        if row.owns(pair) and (pair[1] is None or row.sees(pair[1])):
-            row.pairs.append(pair)
-            example.pair_labels.add(opinion, labels, known=pair[1] is not None)
-            if anchors and names:
-                example.topic_labels.append([None, *names].index(opinion["topic"]))
-                example.pair_anchors.append(anchors.vectors[pair_phrase(record["text"], opinion)])
-    if anchors and names and row.pairs:
-        example.topic_names = [anchors.vectors[name] for name in names]
+    row.pairs = [pair for pair in by_pair if row.owns(pair) and (pair[1] is None or row.sees(pair[1]))]
+    marks = [by_pair[pair] for pair in row.pairs]
+    for (_, words), opinions in zip(row.pairs, marks, strict=True):
+        example.pair_labels.add(opinions[0], labels, known=words is not None)
+        example.requests.append(_request_target(opinions))
+    if unplaced and row.window.stop - row.window.first < len(row.tokens.ids):
+        return  # nothing says which window they are in
+
+    in_window = [opinion for opinions in marks for opinion in opinions] + unplaced
+    if whole_text or unplaced:
+        _add_whole_text(example, record, in_window, labels)
+    # Only a coded text marks mere mentions, so any other may have a topic although it has no opinion.
+    if (names := record.get("topics")) and row.pairs and (in_window or record.get("codebook")):
+        of_text, *of_pairs = ({topic for each in own if (topic := each["topic"])} for own in (in_window, *marks))
+        example.topics = TopicMarks(tuple(names), record.get("codebook"), of_text, of_pairs)
 
 
-def _hold_phrases(examples: list[Example], anchors: Anchors, processor: AspectSentimentProcessor) -> None:
-    """Give each example a phrase. Long ones go to long examples, so that a batch's phrases need little padding."""
-    phrases = random.Random(0).choices(anchors.held, k=len(examples))
-    rows = sorted(zip(processor.phrase_rows(phrases), phrases, strict=True), key=lambda each: len(each[0].input_ids))
-    for example, (row, phrase) in zip(sorted(examples, key=lambda each: len(each.row.input_ids)), rows, strict=True):
-        example.held_phrase = row.input_ids, anchors.vectors[phrase]
-
-
-def make_examples(
-    records: Iterable[Record], processor: AspectSentimentProcessor, anchors: Anchors | None = None
-) -> list[Example]:
-    """The rows that teach something. With `anchors` that are prepared for these records, they teach topics too."""
-    records, config = list(records), processor.config
+def make_examples(records: Iterable[Record], processor: AspectSentimentProcessor) -> list[Example]:
+    """The rows that teach something."""
+    config = processor.config
+    records = reworded(records, typos=config.normalise, questions=config.questions)
     check_labels(labels_in(records), labels := label_keys(config))
     # Opinions without an aspect are not absent for being unmarked, unless no record at all marks them.
     complete = "all" if any(record.get("opinion_coverage") == "all" for record in records) else "named"
+    tokenized = processor.tokenize([each["text"] for each in records], [each.get("question") for each in records])
     examples = []
-    for record, tokens in zip(records, processor.tokenize([record["text"] for record in records]), strict=True):
+    for record, tokens in zip(records, tokenized, strict=True):
         aspects = {span_of(aspect): aspect for aspect in labelled(record)}
         teaches_tagger = bool(config.tagger and record.get("exhaustive") is not False and tokens.ids)
         teaches_opinions = config.opinions and record.get("opinions") is not None
@@ -90,8 +116,6 @@ def make_examples(
                 example.labels.add(aspects[span], labels)
             if teaches_opinions:
                 example.has_all_opinions = record.get("opinion_coverage") == complete
-                _add_opinions(example, record, labels, anchors)
+                _add_opinions(example, record, labels, whole_text=config.codes)
             examples.append(example)
-    if anchors:
-        _hold_phrases(examples, anchors, processor)
     return examples

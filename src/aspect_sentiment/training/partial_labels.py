@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from typing import Any
 
 from ..corpora.records import Record, span_of
-from ..evaluation.outcomes import best_label, label_keys
+from ..evaluation.outcomes import label_keys
 from ..pipelines.inference import judge
+from ..pipelines.judgements import best_label
 from ..processing.text_requests import Request
 from ..processing.words import overlaps
 
@@ -37,7 +38,7 @@ def sure_aspects(model: Any, records: Sequence[Record]) -> list[tuple[str, bool]
     labels, sure = label_keys(model.config), []
     judged = judge(model.eval(), [Request(record["text"], None) for record in records], threshold=SURE)
     for record, judgements in zip(records, judged, strict=True):
-        for aspect, _, probabilities, _ in judgements:
+        for aspect, _, probabilities, *_ in judgements:
             if aspect and max(probabilities) >= SURE and best_label(probabilities, labels) != "neutral":
                 is_marked = any(overlaps(aspect, span_of(each)) for each in record["aspects"])
                 sure.append((record["text"][slice(*aspect)], is_marked))

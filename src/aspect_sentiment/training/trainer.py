@@ -3,7 +3,7 @@
 import logging
 import time
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sized
+from collections.abc import Hashable, Iterable, Iterator, Sized
 from pathlib import Path
 from typing import Any
 
@@ -20,7 +20,6 @@ from ..evaluation.scoring import score_outcomes
 from ..hub.upload import require_token
 from ..modeling.modeling_base import LOSSES, count_targets
 from ..ready.adapter import ADAPTER_WEIGHTS, add_lora, has_lora, merge_lora, merged_copy
-from .anchors import Anchors
 from .arguments import AspectSentimentTrainingArguments
 from .checkpoints import checkpoint_to_resume
 from .collating import Collator
@@ -61,9 +60,6 @@ class AspectSentimentTrainer(OrderedTrainer):
         super().__init__(model, args, train_dataset=train_dataset, **kwargs)
         self.model_accepts_loss_kwargs = True  # the loss is already divided by the whole step's aspects
         self.adapter: dict[str, torch.Tensor] | None = None
-        self.anchors = Anchors() if model.config.topics else None
-        if self.anchors and train_dataset is not None:  # before a checkpoint replaces the weights
-            self.anchors.prepare(model, list(train_dataset))
         if args.early_stopping_patience and args.load_best_model_at_end:
             self.add_callback(EarlyStoppingCallback(args.early_stopping_patience))
 
@@ -92,9 +88,7 @@ class AspectSentimentTrainer(OrderedTrainer):
     def get_train_dataloader(self) -> Any:
         """Batches of encoder inputs. `train_dataset` itself stays records, which `evaluate` takes too."""
         records = self.train_dataset
-        if self.anchors and records:
-            self.anchors.prepare(self.model, list(records))
-        self.train_dataset = records and make_examples(records, self.model.processor, self.anchors)
+        self.train_dataset = records and make_examples(records, self.model.processor)
         try:
             return super().get_train_dataloader()
         finally:
@@ -102,6 +96,10 @@ class AspectSentimentTrainer(OrderedTrainer):
 
     def _token_ids(self, example: Example) -> list[int]:
         return example.row.input_ids
+
+    def _kind(self, example: Example) -> Hashable:
+        """A batch embeds the topics of all its texts, so texts with the same topics go together."""
+        return example.topics.names if example.topics and self.model.config.topics else None
 
     def create_optimizer(self, model: Any = None) -> Any:
         """The usual optimizer, with a rate of their own for the layers above the encoder."""

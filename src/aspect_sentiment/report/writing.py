@@ -25,7 +25,7 @@ def _mentions(contents: Contents, topics: list[str]) -> Iterator[list[Any]]:
         yield [review, topic, int(found.label[index]), 0, round(100 * float(found.score[index])), *spans]
 
 
-def write_report(contents: Contents, path: Path, options: ReportOptions) -> list[str]:
+def write_report(contents: Contents, path: Path, options: ReportOptions, overwrite: bool = False) -> list[str]:
     """Write the report, and return the notes on it that the user should see."""
     reviews, topics = contents.reviews, ["Fits no topic", *(topic.name for topic in contents.codebook)]
     texts = ["\n".join(answers) for answers in zip(*reviews.texts.values(), strict=True)]
@@ -48,5 +48,5 @@ def write_report(contents: Contents, path: Path, options: ReportOptions) -> list
         "warnings": list(contents.warnings),
         "notes": list(contents.notes),
     }
-    write_page(options.title, figures, path)
+    write_page(options.title, figures, path, overwrite)
     return [*contents.warnings, *contents.notes]

@@ -9,6 +9,7 @@ import yaml
 
 from ..processing.words import plain
 from ..tables.reading import is_blank, matching_columns, read_table
+from ..tables.yaml_files import load_yaml
 
 _PLURALS = {"ies": ["y"], "ves": ["fe", "f"], "men": ["man"], "children": ["child"], "mice": ["mouse"]}
 
@@ -45,10 +46,7 @@ def name_aspects(counts: Counter[str], groups: Mapping[str, str]) -> dict[str, s
 
 def _pairs(path: Path) -> Iterator[tuple[str, str]]:
     if path.suffix.lower() in (".yaml", ".yml", ".json"):
-        try:
-            content = yaml.load(path.read_bytes(), yaml.BaseLoader)  # every value stays a string
-        except yaml.YAMLError as error:
-            raise ValueError(f"{path} is not valid YAML or JSON: {error}") from None
+        content = load_yaml(path.read_bytes(), path, yaml.BaseLoader)  # every value stays a string
         for group, terms in content.items() if isinstance(content, dict) else [("", None)]:
             listed = terms.split(",") if isinstance(terms, str) else terms
             if not isinstance(listed, list) or not all(isinstance(term, str) for term in listed):

@@ -8,13 +8,13 @@ from typing import Any
 
 from jinja2 import Environment
 
-from .quoting import page_json
 from ..tables.destinations import whole_file
+from .quoting import page_json
 
 ASSETS = ("report.html", "report.css", "statistics.js", "figures.js", "elements.js", "sections.js", "page.js")
 
 
-def write_report(title: str, figures: dict[str, Any], output: Path) -> None:
+def write_report(title: str, figures: dict[str, Any], output: Path, overwrite: bool = False) -> None:
     assets = files("aspect_sentiment.report") / "assets"
     page, style, *scripts = ((assets / name).read_text(encoding="utf-8") for name in ASSETS)
     script = "\n".join(scripts)
@@ -23,5 +23,5 @@ def write_report(title: str, figures: dict[str, Any], output: Path) -> None:
     template = Environment(autoescape=True).from_string(page)
     shown = {"title": title, "warnings": figures["warnings"]}
     html = template.render(**shown, style=style, script=script, script_hash=digest, data=payload)
-    with whole_file(output) as scratch:
+    with whole_file(output, overwrite) as scratch:
         scratch.write_bytes(html.encode(errors="backslashreplace"))

@@ -1,10 +1,11 @@
 """The one way to a report: from its contents to a file, in the format of the file's suffix."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from datetime import date
 from pathlib import Path
 from typing import Any
 
+from ..tables.cells import find_column
 from .contents import NONE, Contents, ReportOptions
 from .page import write_report as write_page
 
@@ -23,6 +24,12 @@ def _mentions(contents: Contents, topics: list[str]) -> Iterator[list[Any]]:
         shift = sum(len(answer[review]) + 1 for answer in answers[:question])
         spans = [None if offset == NONE else offset + shift for offset in (*aspect, *opinion)]
         yield [review, topic, int(found.label[index]), 0, round(100 * float(found.score[index])), *spans]
+
+
+def check_options(columns: Sequence[str], options: ReportOptions) -> None:
+    """Refuse what can be seen to be wrong before any review is analysed."""
+    for name in options.by:
+        find_column(columns, name, "by", "the input")
 
 
 def write_report(contents: Contents, path: Path, options: ReportOptions, overwrite: bool = False) -> list[str]:

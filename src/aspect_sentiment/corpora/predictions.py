@@ -1,48 +1,285 @@
-"""The files that `predict` writes, as labelled rows."""
+"""The one reader of the files that `predict` writes, for the report and for training.
+
+People correct such a file in a spreadsheet. What they see and type, the words, outranks the offsets and the scores.
+"""
 
 import logging
-from collections.abc import Iterator, Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from difflib import SequenceMatcher
+from typing import Any, NamedTuple
 
-from ..tables.reading import Row, is_blank, matching_columns
-from .columns import CLASH_PREFIX, FIELDS
+from ..processing.terms import TermFinder
+from ..processing.text_requests import is_missing
+from ..processing.words import Span, plain
+from ..tables.cells import Row, is_blank, matching_columns
+from ..tables.escapes import ROW
+from .columns import find_fields
+from .offsets import locate
+from .opinions import nearest_pair
+from .prediction_columns import COLUMN, NESTED, saved_columns
+from .records import Problems, whole_number
+from .retyped_names import Spellings, name_key
 
 logger = logging.getLogger(__name__)
 
-_RESULT_FIELDS = ("aspect", "start", "end", "opinion", "opinion_start", "opinion_end", "label", "topic")
-_OUTPUT = ("row", "aspect", "start", "label", "score")  # among the columns of every table that it writes
+RETYPED_TEXT = 0.85  # difflib's ratio, from which two texts under one `row` are one that was corrected
+COMPARED_CHARACTERS = 500
 _INPUT_LABELS = ("aspect", "aspects", "opinions")
+_WHAT_A_ROW_SAYS = (COLUMN, "aspect", "start", "opinion", "opinion_start", "label", "topic")
 
 
-def _added(name: str, row: Row) -> str:
-    """The column that `predict` gave to `name`, which is prefixed for as long as the input had one like it."""
-    return _added(CLASH_PREFIX + name, row) if CLASH_PREFIX + name in row else name
+class SavedResult(NamedTuple):
+    """A result as it stands after any corrections. A topic may have no span to show it."""
+
+    column: str
+    term: str | None
+    aspect: Span | None
+    opinion: Span | None
+    label: str
+    score: float | None
+    topic: str | None
+    request: bool | None
 
 
-def _predictions(row: Row) -> list[Row] | None:
-    """The pipeline's results, if the row lists them."""
-    listed = row.get(_added("predictions", row))
-    fits = isinstance(listed, list) and all(isinstance(each, Mapping) and "label" in each for each in listed)
-    return listed if fits else None
+@dataclass
+class SavedReview:
+    """`place` is that of its first row. `is_guessed` if an aspect without offsets occurs more than once."""
+
+    place: int
+    cells: Row
+    entries: list[tuple[int, Row, Row]] = field(default_factory=list)  # each result's place, its row's cells, and ours
+    results: list[SavedResult] = field(default_factory=list)
+    is_guessed: bool = False
 
 
-def _is_absent(result: Row) -> bool:
-    """Whether this is the result for an aspect that was asked for, and that the text does not mention."""
-    return all(name in result and is_blank(result[name]) for name in ("start", "label", "score"))
+@dataclass
+class Saved:
+    reviews: list[SavedReview]
+    fields: set[str]  # those of a result that the file has
 
 
-def result_rows(rows: Sequence[tuple[int, Row]], source: object) -> Iterator[tuple[int, Row]]:
-    """A row for each result that marks something, as in `predict`'s tables. Rows from elsewhere stay as they are."""
-    replaced = 0
-    for line, row in rows:
-        listed, added = _predictions(row), {name: row[key] for name in _OUTPUT if (key := _added(name, row)) in row}
-        if listed is None and not (len(added) == len(_OUTPUT) and _is_absent(added)):
-            yield line, row
-        elif listed is None:
-            yield line, row | {_added("aspect", row): None}
-        else:
-            replaced += any(not is_blank(row.get(name)) for name in _INPUT_LABELS)
-            kept = {name: row[name] for name in matching_columns(row, [*FIELDS["text"], "exhaustive"])}
-            for result in [each for each in listed if not _is_absent(each)] or [{}]:
-                yield line, kept | {name: result.get(name) for name in _RESULT_FIELDS}
-    if replaced:
+def _words(cell: Any) -> str | None:
+    return None if is_missing(cell) or is_blank(cell) else str(cell)
+
+
+def _text(cells: Row, column: str) -> str:
+    return "" if is_missing(cells.get(column)) else str(cells[column])
+
+
+def _number(cell: Any) -> Any:
+    """A spreadsheet may have saved a decimal comma."""
+    return cell.replace(",", ".") if isinstance(cell, str) else cell
+
+
+def _score(cell: Any) -> float | None:
+    """Nothing depends on a score, so one that cannot be read is as good as none."""
+    try:
+        score = float(_number(cell))
+    except (TypeError, ValueError):
+        return None
+    return score if 0 <= score <= 1 else None
+
+
+def _offsets(ours: Row, prefix: str) -> Span | None:
+    names = f"{prefix}start", f"{prefix}end"
+    if any(_words(ours.get(name)) is None for name in names):
+        return None
+    start, end = (whole_number(_number(ours[name]), name) for name in names)
+    return start, end
+
+
+def _mentions(text: str, kind: str, words: str | None, offsets: Span | None) -> list[Span]:
+    """Where `words` may be: at their offsets if they stand there, or else at the nearest mention, or else at any."""
+    if words is None:
+        return []
+    if offsets:
+        start, end = locate(text, offsets, words)
+        if 0 <= start < end <= len(text) and plain(text[start:end]).lower().split() == plain(words).lower().split():
+            return [(start, end)]
+    mentions = TermFinder(text).mentions(words)
+    if not mentions:
+        raise ValueError(f"the {kind} {words!r:.60} is not in the text")
+    return [min(mentions, key=lambda span: abs(span[0] - offsets[0]))] if offsets else mentions
+
+
+class _Reader:
+    def __init__(self, reviews: Sequence[SavedReview], text_columns: Sequence[str]) -> None:
+        entries = [ours for review in reviews for _, _, ours in review.entries]
+        self.text_columns = text_columns
+        self.labels = Spellings(filter(None, (_words(ours.get("label")) for ours in entries)))
+        self.topics = Spellings(filter(None, (_words(ours.get("topic")) for ours in entries)))
+
+    def _column(self, ours: Row) -> str:
+        column = _words(ours.get(COLUMN))
+        if column is None and len(self.text_columns) > 1:
+            raise ValueError("it names no column of texts. Fill that in, or name only one with `text_column`")
+        if column is not None and column not in self.text_columns:
+            raise ValueError(f"it is about {column!r}. Pass `text_column` for each column that was analysed")
+        return column or self.text_columns[0]
+
+    def _result(self, review: SavedReview, ours: Row) -> SavedResult | None:
+        """`None` for the row of a text without results, and of an aspect that was asked for and is not mentioned."""
+        term, words, label, topic = (_words(ours.get(name)) for name in ("aspect", "opinion", "label", "topic"))
+        at, opinion_at = _offsets(ours, ""), _offsets(ours, "opinion_")
+        if label is None:
+            if at or opinion_at or words or topic:
+                raise ValueError("it has no label. Type one, or delete the row")
+            return None
+        column = self._column(ours)
+        text = _text(review.cells, column)
+        if term is None and at and not opinion_at:
+            term = _words(text[slice(*at)])
+        if words is None and opinion_at and "opinion" not in ours:
+            words = _words(text[slice(*opinion_at)])
+        if not (term or words or "topic" in ours or "opinion" in ours):
+            raise ValueError("it has a label but no aspect")
+        aspects, opinions = _mentions(text, "aspect", term, at), _mentions(text, "opinion", words, opinion_at)
+        if len(aspects) > 1 and not opinions:
+            taken = {result.aspect for result in review.results if result.column == column}
+            aspects = [span for span in aspects if span not in taken] or aspects
+            review.is_guessed |= len(aspects) > 1
+        request = _words(ours.get("request"))
+        return SavedResult(
+            column,
+            term,
+            *nearest_pair(aspects, opinions),
+            self.labels.label(label),
+            _score(ours.get("score")),
+            topic and self.topics.topic(topic),
+            None if request is None else request.strip().lower() in ("true", "1", "yes"),
+        )
+
+    def _read_with(self, review: SavedReview, cells: Row, source: Problems) -> list[str]:
+        """Fill in the review's results, given its `cells`. Returns what is wrong with its rows."""
+        review.cells, review.results, review.is_guessed = cells, [], False
+        problems = Problems(source.source, source.unit)
+        # Rows with offsets go first, so that a row without takes a mention that is still free.
+        for place, _, ours in sorted(review.entries, key=lambda entry: _words(entry[2].get("start")) is None):
+            with problems.at(place):
+                if result := self._result(review, ours):
+                    review.results.append(result)
+        return problems.messages
+
+    def read(self, review: SavedReview, problems: Problems) -> None:
+        """Where a text was corrected in some of its rows only, the version that holds all the words is taken."""
+        versions = [review.cells]
+        for _, cells, _ in review.entries:
+            if cells not in versions:
+                versions.append(cells)
+        if all(self._read_with(review, cells, problems) for cells in versions):
+            problems.messages += self._read_with(review, versions[0], problems)
+        order = {column: position for position, column in enumerate(self.text_columns)}
+        review.results.sort(key=lambda each: (order[each.column], sorted(filter(None, (each.aspect, each.opinion)))))
+
+
+def _is_retyped(one: Row, other: Row, text_columns: Sequence[str]) -> bool:
+    """Whether two rows differ only by a small change to their texts."""
+    if any(cell != other.get(column) for column, cell in one.items() if column not in text_columns):
+        return False
+    pairs = ([_text(cells, column)[:COMPARED_CHARACTERS] for cells in (one, other)] for column in text_columns)
+    return all(SequenceMatcher(None, a, b, autojunk=False).ratio() >= RETYPED_TEXT for a, b in pairs)
+
+
+def _flat_reviews(
+    rows: Iterable[tuple[int, Row]], names: Mapping[str, str], text_columns: Sequence[str]
+) -> list[SavedReview]:
+    """A table may have been sorted, or joined to another. So a review is the rows, wherever they are, that share their
+    `row` and their texts, or without that column all their cells. A result that it has already belongs to a second
+    review like it.
+    """
+    added = set(names.values())
+    by_number: dict[str, dict[tuple[str, ...], Row]] = {}  # the cells of the reviews that have each `row`
+    numbers: dict[tuple[str, ...], str] = {}
+    reviews: dict[tuple[Any, ...], SavedReview] = {}
+    repeats: Counter[tuple[Any, ...]] = Counter()
+    for place, row in rows:
+        cells = {column: cell for column, cell in row.items() if column not in added}
+        ours = {field: row.get(name) for field, name in names.items()}
+        number = (_words(ours.get(ROW)) or "").strip().removesuffix(".0")
+        identity = tuple(_text(cells, column) for column in (text_columns if ROW in names else cells))
+        number = number or numbers.get(identity, "")  # a row that was added by hand may have none
+        numbers[identity] = number
+        known = by_number.setdefault(number, {})
+        if number and identity not in known:
+            identity = next((key for key, other in known.items() if _is_retyped(cells, other, text_columns)), identity)
+        first = known.setdefault(identity, cells)
+        said = (number, identity, *(name_key(_words(ours.get(name)) or "") for name in _WHAT_A_ROW_SAYS))
+        repeats[said] += 1
+        cells = first if cells == first else cells
+        review = reviews.setdefault((number, identity, repeats[said]), SavedReview(place, cells))
+        review.entries.append((place, cells, ours))
+    return list(reviews.values())
+
+
+def _nested_reviews(rows: Iterable[tuple[int, Row]], name: str, problems: Problems) -> Iterator[SavedReview]:
+    for place, row in rows:
+        cells, listed = {column: cell for column, cell in row.items() if column != name}, row.get(name)
+        with problems.at(place):
+            if not isinstance(listed, list) or not all(isinstance(each, Mapping) for each in listed):
+                raise ValueError(f"its {name!r} is not a list of results")
+            yield SavedReview(place, cells, [(place, cells, dict(each)) for each in listed])
+
+
+def read_saved(
+    rows: Iterable[tuple[int, Row]], names: Mapping[str, str], text_columns: Sequence[str], problems: Problems
+) -> Saved:
+    """The reviews of numbered rows whose `saved_columns` are `names`. One error names every row that is at fault."""
+    if NESTED in names:
+        reviews = list(_nested_reviews(rows, names[NESTED], problems))
+        fields = {name for review in reviews for _, _, ours in review.entries for name in ours}
+    else:
+        reviews, fields = _flat_reviews(rows, names, text_columns), set(names)
+    reader = _Reader(reviews, text_columns)
+    for review in reviews:
+        reader.read(review, problems)
+    problems.raise_any()
+    return Saved(reviews, fields)
+
+
+def _labelled_rows(review: SavedReview, column: str) -> Iterator[tuple[int, Row]]:
+    """In this package's own columns. A result with neither words nor a topic marks nothing."""
+    text = _text(review.cells, column)
+    common = {"text": text} | {"exhaustive": review.cells[n] for n in matching_columns(review.cells, ["exhaustive"])}
+    if review.is_guessed:
+        common["exhaustive"] = False
+    marks = [each for each in review.results if each.column == column and (each.aspect or each.opinion or each.topic)]
+    if not marks:
+        yield review.place, common | {"aspect": None, "label": None}
+    for each in marks:
+        spans = (*(each.aspect or (None, None)), *(each.opinion or (None, None)))
+        offsets = dict(zip(("start", "end", "opinion_start", "opinion_end"), spans, strict=True))
+        yield review.place, common | offsets | {"label": each.label, "topic": each.topic}
+
+
+def _analysed_columns(rows: Sequence[tuple[int, Row]], names: Mapping[str, str], source: object) -> list[str]:
+    """The columns that the results name, or else the one that is named like a text."""
+    columns = list(dict.fromkeys(column for _, row in rows for column in row if column not in names.values()))
+    if NESTED in names:
+        lists = (listed for _, row in rows if isinstance(listed := row[names[NESTED]], list))
+        named = [each.get(COLUMN) for listed in lists for each in listed if isinstance(each, Mapping)]
+    else:
+        named = [row.get(names[COLUMN]) for _, row in rows if COLUMN in names]
+    found = [column for column in columns if column in named] or list(find_fields(columns, source, ["text"]).values())
+    if not found:
+        raise ValueError(f"{source} holds predictions, but no column named like 'text'. Give their texts that name.")
+    return found
+
+
+def result_rows(rows: Sequence[tuple[int, Row]], problems: Problems) -> list[tuple[int, Row]]:
+    """Saved predictions as labelled rows. Rows from elsewhere stay as they are, also where they share the file."""
+    columns = list(dict.fromkeys(column for _, row in rows for column in row))
+    names = saved_columns(columns, (row for _, row in rows))
+    if not names.keys() & {NESTED, ROW, "score", "topic_score"}:
+        return list(rows)
+    ours = [(place, row) for place, row in rows if NESTED not in names or names[NESTED] in row]
+    others = [(place, row) for place, row in rows if NESTED in names and names[NESTED] not in row]
+    text_columns = _analysed_columns(ours, names, problems.source)
+    reviews = read_saved(ours, names, text_columns, problems).reviews
+    replaced = sum(any(not is_blank(review.cells.get(name)) for name in _INPUT_LABELS) for review in reviews)
+    if replaced and NESTED in names:
+        source = problems.source
         logger.warning("%s: %d rows have labels of their own beside `predictions`, which win.", source, replaced)
+    marks = [row for review in reviews for column in text_columns for row in _labelled_rows(review, column)]
+    return sorted(marks + others, key=lambda numbered: numbered[0])

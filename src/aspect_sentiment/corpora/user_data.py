@@ -27,7 +27,7 @@ def _read_any_rows(numbered: Iterable[tuple[int, Row]], problems: Problems) -> l
     elif is_doccano(rows):
         rows = doccano_rows(rows, problems)
     else:
-        rows = list(result_rows(rows, problems.source))
+        rows = result_rows(rows, problems)
     if not rows:
         problems.raise_any()
         return []

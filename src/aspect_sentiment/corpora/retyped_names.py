@@ -1,0 +1,74 @@
+"""Labels and topics as a person retypes them in a spreadsheet: in another letter case, or with a slip."""
+
+from collections import Counter
+from collections.abc import Iterable
+from difflib import SequenceMatcher, get_close_matches
+
+USUAL_LABELS = ("negative", "neutral", "positive")
+NEAR_LABEL = 0.8  # difflib's ratio
+LEAST_WORD = 5  # letters. Shorter words that differ in one are seldom the same word
+LEAST_WORD_WITH_A_WRONG_LETTER = 8  # "parking" is not a slip for "packing"
+OWN_TOPIC = 10  # the number of rows from which a name is taken to be meant, whatever it is like
+
+
+def name_key(name: str) -> str:
+    return " ".join(name.casefold().split())
+
+
+def _is_slip(one: str, other: str) -> bool:
+    """Whether two names differ by a missing, swapped or wrong letter within one long word."""
+    if len(one.split()) != len(other.split()):
+        return False
+    differing = [(a, b) for a, b in zip(one.split(), other.split(), strict=True) if a != b]
+    if len(differing) != 1:
+        return False
+    short, long = sorted(differing[0], key=len)
+    if len(long) < LEAST_WORD or len(long) - len(short) > 1 or short[0] != long[0] or not (short + long).isalpha():
+        return False
+    shared = sum(block.size for block in SequenceMatcher(None, short, long).get_matching_blocks())
+    if shared < len(long) - 1:
+        return False
+    return len(short) < len(long) or sorted(short) == sorted(long) or len(long) >= LEAST_WORD_WITH_A_WRONG_LETTER
+
+
+class Spellings:
+    """The names in one column. Each is spelt as most of its rows spell it."""
+
+    def __init__(self, names: Iterable[str]) -> None:
+        self.counts: Counter[str] = Counter()
+        self.spellings: dict[str, str] = {}
+        for name, count in Counter(names).most_common():
+            self.counts[name_key(name)] += count
+            self.spellings.setdefault(name_key(name), " ".join(name.split()))
+        self._meant: dict[str, str | None] = {}
+
+    def label(self, name: str) -> str:
+        key = name_key(name)
+        if key in USUAL_LABELS:
+            return key
+        near = get_close_matches(key, USUAL_LABELS, 1, NEAR_LABEL)
+        if near and abs(len(near[0]) - len(key)) <= 2:
+            raise ValueError(f"{name!r:.60} is no label. Did you mean {near[0]!r}?")
+        return self._spelt(name, "label")
+
+    def topic(self, name: str) -> str:
+        return self._spelt(name, "topic")
+
+    def _spelt(self, name: str, kind: str) -> str:
+        key = name_key(name)
+        if key not in self._meant:
+            self._meant[key] = self._commoner_twin(key) if self.counts[key] < OWN_TOPIC else None
+        if meant := self._meant[key]:
+            raise ValueError(
+                f"the {kind} {name!r:.60} is nearly {self.spellings[meant]!r:.60}. Spell them alike or, if they are "
+                f"two {kind}s, name them more distinctly"
+            )
+        return self.spellings[key]
+
+    def _commoner_twin(self, key: str) -> str | None:
+        for other, _ in self.counts.most_common():
+            if other == key:
+                break
+            if _is_slip(key, other):
+                return other
+        return None

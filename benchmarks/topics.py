@@ -13,12 +13,12 @@ from collections import Counter
 from sklearn.metrics import adjusted_mutual_info_score
 
 from aspect_sentiment import AspectSentimentPipeline, find_topics
-from aspect_sentiment.analysis.grouping import name_aspects
 from aspect_sentiment.corpora.loading import read_gold
 from aspect_sentiment.corpora.records import opinions_of, pair_of
 from aspect_sentiment.pipelines.topic_rules import OVERALL
 from aspect_sentiment.processing.words import overlaps
 from aspect_sentiment.ready.resolve import load_model
+from aspect_sentiment.report.grouping import name_aspects
 
 
 def main() -> None:

@@ -1,13 +1,12 @@
-"""The installed command. It loads `aspect_sentiment/cli` as a package of its own, as the whole one takes seconds."""
+"""The installed command. It skips the package's `__init__`, which takes seconds to import transformers."""
 
 import sys
 from importlib import import_module, util
-from importlib.machinery import ModuleSpec
 
 
 def main() -> None:
-    package, commands = util.find_spec("aspect_sentiment"), ModuleSpec("aspect_sentiment_cli", None)
-    assert package and package.submodule_search_locations
-    commands.submodule_search_locations = [f"{folder}/cli" for folder in package.submodule_search_locations]
-    sys.modules[commands.name] = util.module_from_spec(commands)
-    import_module(".commands", commands.name).main()
+    if "aspect_sentiment" not in sys.modules:
+        package = util.find_spec("aspect_sentiment")
+        assert package is not None
+        sys.modules[package.name] = util.module_from_spec(package)
+    import_module("aspect_sentiment.cli.commands").main()

@@ -99,18 +99,24 @@ def trained_pipe(trained):
 
 @pytest.fixture
 def command(monkeypatch, capsys, trained, tmp_path):
-    """Run the command in a scratch folder, with the tiny trained model by default. Returns what it printed."""
+    """Run the command in a scratch folder, with the tiny trained model by default. Returns what it printed.
+
+    Its messages are then in `command.said`.
+    """
     monkeypatch.chdir(tmp_path)
 
     def command(name, *arguments):
-        model = [] if "--model" in arguments or name in ("train", "push") else ["--model", trained]
+        has_model = "--model" in arguments or any(str(argument).endswith(".db") for argument in arguments)
+        model = [] if has_model or name in ("train", "push") else ["--model", trained]
         monkeypatch.setattr(sys, "argv", ["aspect-sentiment", name, *map(str, arguments), *model])
         try:
             commands.main()
         except SystemExit as stop:
             if stop.code:
                 raise
-        return capsys.readouterr().out
+        printed = capsys.readouterr()
+        command.said = printed.err
+        return printed.out
 
     return command
 

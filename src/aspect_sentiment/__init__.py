@@ -16,16 +16,18 @@ from .remote_entry import (
 from .report.drawing import draw_explanation
 
 if TYPE_CHECKING:
-    from .analysis.topic_finding import find_topics
+    from .analysis.analysis import Analysis, analyse
+    from .analysis.proposing import find_topics
     from .arrow_schema import result_schema
     from .corpora.loading import load_aspect_dataset
     from .training.arguments import AspectSentimentTrainingArguments
     from .training.trainer import AspectSentimentTrainer
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = [
     "AcltConfig",
     "AcltForAspectSentiment",
+    "Analysis",
     "AspectSentimentPipeline",
     "AspectSentimentProcessor",
     "AspectSentimentTrainer",
@@ -33,6 +35,7 @@ __all__ = [
     "RilgnetConfig",
     "RilgnetForAspectSentiment",
     "__version__",
+    "analyse",
     "draw_explanation",
     "find_topics",
     "load_aspect_dataset",
@@ -41,9 +44,11 @@ __all__ = [
 ]
 
 _LAZY = {
+    "Analysis": ".analysis.analysis",
     "AspectSentimentTrainer": ".training.trainer",
     "AspectSentimentTrainingArguments": ".training.arguments",
-    "find_topics": ".analysis.topic_finding",
+    "analyse": ".analysis.analysis",
+    "find_topics": ".analysis.proposing",
     "load_aspect_dataset": ".corpora.loading",
     "result_schema": ".arrow_schema",
 }

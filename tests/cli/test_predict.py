@@ -14,12 +14,20 @@ from pyarrow import parquet
 from safetensors.torch import load_file, save_file
 
 from aspect_sentiment import load_aspect_dataset
-from aspect_sentiment.analysis import predicting
-from aspect_sentiment.analysis.reviews import Reviews
+from aspect_sentiment.analysis.analyser import Analyser
 from aspect_sentiment.corpora.loading import read_records
 from aspect_sentiment.tables.destinations import reserved
-from support.checks import assert_same, launch_two_processes, read_jsonl, read_saved, run_python, write_jsonl
-from support.tiny import SENTENCE, reviews
+from support.checks import (
+    as_said,
+    assert_same,
+    launch_two_processes,
+    read_jsonl,
+    run_python,
+    saved_results,
+    visible_files,
+    write_jsonl,
+)
+from support.tiny import SENTENCE, opinion_reviews, reviews
 
 CLEAN = f"id,Review,label\n007,{SENTENCE},-5\n008,,=1+1\n009,NA,@x\n"
 ROWS = [dict(zip(["id", "Review", "label"], line.split(","), strict=True)) for line in CLEAN.splitlines()[1:]]
@@ -71,7 +79,7 @@ def test_texts_and_standard_input(command, monkeypatch):
 def test_a_file_as_people_save_it(command, trained_pipe, name, content, flags):
     command("predict", "--input", write(name, content), "--output", "out.jsonl", *flags)
     assert_same(read_jsonl("out.jsonl"), [row | {"predictions": trained_pipe(row["Review"])} for row in ROWS])
-    assert {path.name for path in Path().iterdir()} == {name, "out.jsonl"}
+    assert visible_files() == {name, "out.jsonl"}
 
 
 def test_commas_in_a_file_of_one_column_are_text(command):
@@ -144,12 +152,12 @@ def test_an_interrupted_run_leaves_no_output_and_goes_on(command, monkeypatch, t
     write_jsonl(Path("a.jsonl"), [{"text": text} for text in texts])
 
     def dies_after_forty(analyser, remaining):
-        asked.append(list(remaining))
+        asked.append([record["text"] for record in remaining])
         yield from trained_pipe(asked[-1][:40])
         if len(asked[-1]) > 40:
             raise KeyboardInterrupt
 
-    monkeypatch.setattr(predicting.Analyser, "__call__", dies_after_forty)
+    monkeypatch.setattr(Analyser, "__call__", dies_after_forty)
     for flags in (["--threshold", "0.9"], []):  # the first job's rows are not the second's
         with pytest.raises(SystemExit):
             command("predict", "-i", "a.jsonl", "-o", "out.jsonl", *flags)
@@ -161,6 +169,66 @@ def test_an_interrupted_run_leaves_no_output_and_goes_on(command, monkeypatch, t
     assert_same([row["predictions"] for row in read_jsonl("out.jsonl")], trained_pipe(texts))
 
 
+@pytest.mark.parametrize("fault", ["changed line", "lost line", "other weights"])
+def test_a_journal_is_private_and_is_trusted_only_as_far_as_it_is_sound(command, monkeypatch, trained, fault):
+    texts, asked, run = [row["text"] for row in reviews()][:20], [], Analyser.__call__
+    flags = ["-i", write_jsonl(Path("a.jsonl"), [{"text": text} for text in texts]), "-o", "out.jsonl"]
+    flags += ["--model", shutil.copytree(trained, "copy")]
+
+    def dies_the_first_time(analyser, records):
+        asked.append(list(records))
+        yield from run(analyser, asked[-1])
+        if len(asked) == 1:
+            raise KeyboardInterrupt
+
+    monkeypatch.setattr(Analyser, "__call__", dies_the_first_time)
+    with pytest.raises(SystemExit):
+        command("predict", *flags)
+    (journal,) = Path().glob(".out*")
+    assert journal.stat().st_mode & 0o777 == 0o600
+    lines = journal.read_bytes().splitlines(keepends=True)
+    if fault == "other weights":
+        weights = {name: weight.clone() for name, weight in load_file("copy/model.safetensors").items()}
+        weights[next(name for name in weights if name.startswith("encoder."))] += 0.01
+        save_file(weights, "copy/model.safetensors", {"format": "pt"})
+    else:
+        lines[5] = lines[5].replace(b'"score": 0', b'"score": 1') if fault == "changed line" else b""
+        journal.write_bytes(b"".join(lines))
+    command("predict", *flags)
+    assert len(asked[1]) == (20 if fault == "other weights" else 15)
+    assert all(each["score"] <= 1 for row in read_jsonl("out.jsonl") for each in row["predictions"])
+
+
+@pytest.mark.parametrize(("name", "output"), [("predict", "out.csv"), ("topics", "out.yaml"), ("report", "out.html")])
+def test_only_our_own_unchanged_output_is_replaced(command, topical, name, output):
+    source = write_jsonl(Path("a.jsonl"), [{"text": row["text"]} for row in opinion_reviews()])
+    arguments = [name, "-i", source, "-o", output, "--model", topical]
+    command(*arguments)
+    command(*arguments)
+    Path(output).write_text("corrected")
+    with pytest.raises(SystemExit, match=f"{output}.*--overwrite"):
+        command(*arguments)
+    assert Path(output).read_text() == "corrected"
+    command(*arguments, "--overwrite")
+    assert Path(output).read_text() != "corrected"
+
+
+@pytest.mark.parametrize(
+    ("arguments", "flag"),
+    [
+        (["predict", "-i", "a.csv", "--input=b.csv"], "--input"),
+        (["predict", "Tea", "--topics", "a.yaml", "--topics", "b.yaml"], "--topics"),
+        (["report", "a.csv", "-o", "a.html", "-o", "b.html"], "--output"),
+        (["analyse", "a.csv", "--store", "a.db", "--store", "b.db"], "--store"),
+        (["evaluate", "--dataset", "a.csv", "-i", "b.csv"], "--dataset"),
+        (["serve", "--port", "1", "--port", "2"], "--port"),
+    ],
+)
+def test_a_repeated_flag_drops_no_value(command, arguments, flag):
+    with pytest.raises(SystemExit, match=f"^Error: {flag} takes one value, but was given 2 times"):
+        command(*arguments)
+
+
 @pytest.mark.parametrize("suffix", ["jsonl", "csv"])
 def test_each_text_column_is_analysed_and_named(command, trained_pipe, suffix):
     rows = [{"pros": "The pasta was great.", "cons": "The service was slow."}, {"pros": "", "cons": SENTENCE}]
@@ -169,9 +237,11 @@ def test_each_text_column_is_analysed_and_named(command, trained_pipe, suffix):
     command("predict", *flags, "-o", f"out.{suffix}")
     expected = [(row, [{"column": c} | each for c in row for each in trained_pipe(row[c])]) for row in rows]
     assert [each["column"] for _, found in expected for each in found] == ["pros", "cons", "cons", "cons"]
-    assert_same(list(read_saved(Reviews.from_file(Path(f"out.{suffix}"), ["pros", "cons"]))), expected)
-    with pytest.raises(ValueError, match="about 'cons'; pass --text-column for each"):
-        list(read_saved(Reviews.from_file(Path(f"out.{suffix}"), "pros")))
+    assert saved_results(f"out.{suffix}", "pros", "cons") == [(row, as_said(found)) for row, found in expected]
+    records = read_records(f"out.{suffix}")
+    assert {record["text"] for record in records if record["aspects"]} == {*rows[0].values(), SENTENCE}
+    with pytest.raises(SystemExit, match=r"about 'cons'. Pass --text-column for each"):
+        command("report", f"out.{suffix}", "--text-column", "pros")
 
 
 @pytest.mark.parametrize("suffix", ["csv", "tsv", "xlsx", "parquet"])
@@ -198,7 +268,7 @@ def test_an_input_that_is_saved_again_during_the_run_is_an_error(command, monkey
         yield from ([] for _ in texts)
         write("a.csv", "text\nBad bread\nGood soup\n\n")
 
-    monkeypatch.setattr(predicting.Analyser, "__call__", saves_it_again)
+    monkeypatch.setattr(Analyser, "__call__", saves_it_again)
     with pytest.raises(SystemExit, match=r"a\.csv changed while it was in use"):
         command("predict", "-i", write("a.csv", "text\nGood soup\nBad bread\n"), "-o", "out.csv")
     assert not Path("out.csv").exists()

@@ -4,9 +4,8 @@ from pathlib import Path
 import pytest
 
 from aspect_sentiment import find_topics, load_aspect_dataset
-from aspect_sentiment.analysis.reviews import Reviews
-from aspect_sentiment.analysis.topic_files import read_topics
-from support.checks import assert_same, read_saved, write_jsonl
+from aspect_sentiment.topics.files import read_topics
+from support.checks import as_said, saved_results, write_jsonl
 from support.tiny import THINGS, opinion_reviews
 
 TEXTS = ["Slow. The pasta was great.", "We came on a Tuesday.", "The pasta was great but slow."]
@@ -20,8 +19,8 @@ def test_every_format_holds_opinions_and_topics(command, topical, topical_pipe, 
         "predict", "-i", source, "-o", f"b.{suffix}", "--topics", "topics.yaml", "-t", "service", "--model", topical
     )
     expected = topical_pipe(TEXTS, topics={"pasta": ["great pasta"], "service": []})
-    rows, saved = zip(*read_saved(Reviews.from_file(Path(f"b.{suffix}"))), strict=True)
-    assert_same([[each for each in results if each["label"]] for results in saved], expected)
+    rows, saved = zip(*saved_results(f"b.{suffix}"), strict=True)
+    assert list(saved) == list(map(as_said, expected))
     assert [row["topic"] for row in rows] == ["mine"] * 3
     if suffix != "jsonl":
         record = load_aspect_dataset(f"b.{suffix}", validation_size=0)["train"][0]
@@ -84,12 +83,13 @@ def test_a_topics_file_as_people_write_it(tmp_path, content, expected):
         ("price:\n  examples: [a]\n", "line 2 holds no plain text"),
         ("".join(f"- t{n}\n" for n in range(201)), "limit of 200"),
         ("#" * 1_000_001, "limit of 1,000,000 bytes"),
+        (f"a: &a [{'fees, ' * 5000}]\n" + "".join(f"t{n}: *a\n" for n in range(5000)), "repeat more than the limit"),
     ],
-    ids=range(7),
+    ids=range(8),
 )
 def test_a_bad_topics_file_is_named_before_any_model_loads(command, content, message):
     Path("t.yaml").write_text(content)
-    with pytest.raises(SystemExit, match=f"^Error: t.yaml.*{message}"):
+    with pytest.raises(SystemExit, match=f"^Error: .*t.yaml.*{message}"):
         command("predict", "Tea", "--topics", "t.yaml", "--model", "./nowhere")
 
 

@@ -2,8 +2,9 @@ from types import SimpleNamespace
 
 import pytest
 
+from aspect_sentiment.analysis.analyser import Analyser
 from aspect_sentiment.corpora.catalog import LANGUAGES
-from aspect_sentiment.corpora.languages import language_warning, languages_of
+from aspect_sentiment.corpora.languages import foreign_language, languages_of
 from aspect_sentiment.training.provenance import note_languages
 
 ENGLISH = ["The room was clean and the people at the desk were very helpful.", "Cold soup", "pasta carbonara", "10/10"]
@@ -24,7 +25,7 @@ FINNISH = ["Huone oli siisti, mutta odotimme aamiaista yli tunnin."]
     ],
 )
 def test_a_warning_needs_many_texts_in_another_language(texts, known, warns):
-    assert ("'de'" in (language_warning(texts, known) or "")) == warns
+    assert getattr(foreign_language(texts, known), "code", None) == ("de" if warns else None)
 
 
 @pytest.mark.parametrize(
@@ -36,7 +37,7 @@ def test_a_warning_needs_many_texts_in_another_language(texts, known, warns):
     ],
 )
 def test_the_warning_names_the_multilingual_model_where_it_may_help(texts, known, advice):
-    assert advice in language_warning(texts, known)
+    assert advice in foreign_language(texts, known).warning()
 
 
 def test_short_texts_add_no_language():
@@ -53,12 +54,17 @@ def test_training_adds_its_languages_unless_the_earlier_ones_are_unknown(before,
     assert config.provenance.get("language") == after
 
 
-def test_the_commands_and_the_page_warn_once(command, tmp_path, monkeypatch):
-    said = []
-    monkeypatch.setattr("aspect_sentiment.analysis.predicting.messages.print", lambda *lines, **_: said.extend(lines))
+def test_the_commands_and_the_page_warn_once_of_a_model_that_was_named(command, tmp_path):
     (tmp_path / "reviews.txt").write_text("\n".join(GERMAN * 3), encoding="utf-8")
     for arguments in (["predict"], ["predict", "-o", "out.csv"], ["report", "-o", "page.html"]):
-        said.clear()
         command(*arguments, "--input", "reviews.txt", "--model", "small")
-        assert sum("trained on 'en'" in line for line in said) == 1
-    assert '<p role="alert"><strong>The model was trained on' in (tmp_path / "page.html").read_text(encoding="utf-8")
+        assert command.said.count("trained on 'en'") == 1
+    assert "The model was trained on" in (tmp_path / "page.html").read_text(encoding="utf-8")
+
+
+def test_the_default_model_refuses_a_file_that_is_mostly_in_another_language(command, tmp_path):
+    (tmp_path / "reviews.txt").write_text("\n".join(ENGLISH[:1] * 250 + GERMAN * 400), encoding="utf-8")
+    with pytest.raises(SystemExit, match=r"most of this .* 'de'. Pass --model multilingual.* pass --model small"):
+        command("analyse", "reviews.txt", "--store", "reviews.db")
+    assert not (tmp_path / "reviews.db").exists()
+    assert Analyser().warnings(GERMAN[:1]) and Analyser().warnings(ENGLISH[:1] * 6 + GERMAN * 2)

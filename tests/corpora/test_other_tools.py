@@ -1,9 +1,10 @@
 import json
+from types import SimpleNamespace
 
 import pytest
 
 from aspect_sentiment import load_aspect_dataset
-from aspect_sentiment.analysis.layout import flat_rows, nested_rows, result_fields
+from aspect_sentiment.analysis.layout import flat_fields, flat_rows, nested_rows
 from aspect_sentiment.corpora.label_studio import label_studio_task
 from aspect_sentiment.corpora.records import pair_of
 from aspect_sentiment.tables.writing import write_rows
@@ -220,13 +221,14 @@ def test_accepted_pre_annotations_load_back(load):
 @pytest.mark.parametrize("opinions", [False, True])
 @pytest.mark.parametrize("extra", [{}, {"label": "5 stars", "predictions": "rain"}])
 def test_the_json_lines_of_predict_load_as_its_tables_do(load, tmp_path, opinions, extra):
-    fields = result_fields({"opinions": opinions}, [])
+    fields = flat_fields(["opinions"] if opinions else [], [])
     results = [result("soup", "positive", "Great"), result("wine list", "negative", "short"), result("jam", None)]
     analysed = [
         ({"review": TEXT, **extra}, [{name: each[name] for name in fields} for each in results]),
         ({"review": "We came by bus.", **extra}, []),
     ]
     types = {name: {str} for name in analysed[0][0]}
+    analysed = [(SimpleNamespace(cells=cells), found) for cells, found in analysed]
     write_rows(tmp_path / "a.jsonl", types, nested_rows(types, analysed))
     write_rows(tmp_path / "a.csv", *flat_rows(types, analysed, fields))
     first, second = load("a.jsonl")

@@ -9,7 +9,12 @@ from pathlib import Path
 
 import pytest
 
-from aspect_sentiment.analysis.layout import numbered_saved
+from aspect_sentiment.corpora.prediction_columns import saved_columns
+from aspect_sentiment.corpora.predictions import read_saved
+from aspect_sentiment.corpora.records import Problems
+from aspect_sentiment.hub.ownership import RECORD
+from aspect_sentiment.reviews.options import ReadingOptions
+from aspect_sentiment.reviews.sources import open_source
 
 ROOT = Path(__file__).parents[2]
 
@@ -61,6 +66,24 @@ def launch_two_processes(*arguments):
     return run_python("-m", "accelerate.commands.launch", *flags, *arguments, GLOO_SOCKET_IFNAME=loopback)
 
 
-def read_saved(reviews):
-    """The input rows and predictions of a file that `predict` wrote."""
-    return [(row, predictions) for _, row, predictions in numbered_saved(reviews)]
+def saved_results(path, *text_columns):
+    """For each review of a file that `predict` wrote: its own cells, and each result's words, label and topic."""
+    rows = list(open_source(path, ReadingOptions(text_column=text_columns)).read(True).rows)
+    names = saved_columns(list(rows[0][1]), (row for _, row in rows))
+
+    def said(cells, result):
+        words = (span and cells[result.column][slice(*span)] for span in (result.aspect, result.opinion))
+        return *words, result.label, result.topic
+
+    reviews = read_saved(rows, names, text_columns or ["text"], Problems(path, "row")).reviews
+    return [(review.cells, [said(review.cells, result) for result in review.results]) for review in reviews]
+
+
+def as_said(results):
+    """The pipeline's results, as `saved_results` gives them."""
+    return [(each["aspect"], each.get("opinion"), each["label"], each.get("topic")) for each in results]
+
+
+def visible_files():
+    """The names in the current folder, but for the record of what was written there."""
+    return {path.name for path in Path().iterdir()} - {RECORD}

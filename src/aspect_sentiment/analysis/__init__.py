@@ -1,1 +1,1 @@
-"""From a file of reviews to analysed reviews and their figures."""
+"""From reviews to findings, codes and reports: `Analysis`, and the streaming way that `predict` takes."""

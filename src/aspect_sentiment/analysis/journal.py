@@ -2,6 +2,8 @@
 
 import hashlib
 import json
+import os
+import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, suppress
 from itertools import count
@@ -9,6 +11,21 @@ from pathlib import Path
 from typing import Any
 
 from ..tables.writing import json_line
+
+CHECKSUM_BYTES = 8
+
+
+def _checksum(number: int, content: bytes) -> bytes:
+    """It covers the line's number too, so a line that is lost or doubled shows in the next."""
+    return b"%08x" % zlib.crc32(content, number)
+
+
+def _is_sound(number: int, line: bytes) -> bool:
+    return line[:CHECKSUM_BYTES] == _checksum(number + 1, line[CHECKSUM_BYTES:])
+
+
+def _private(path: str, flags: int) -> int:
+    return os.open(path, flags | getattr(os, "O_NOFOLLOW", 0), 0o600)
 
 
 class Journal:
@@ -19,32 +36,37 @@ class Journal:
 
     def __init__(self, output: Path, job: object, processes: int) -> None:
         self.folder, self.prefix = output.parent, f".{output.name}.unfinished-"
-        digest = hashlib.sha256(repr((job, processes)).encode(errors="backslashreplace")).hexdigest()[:12]
+        digest = hashlib.sha256(ascii((job, processes)).encode()).hexdigest()[:12]
         self.paths = [self.folder / f"{self.prefix}{digest}-{rank}" for rank in range(processes)]
 
     def recover(self, rank: int) -> int:
-        """The number of rows that this process has done. A last line that was cut short is dropped."""
+        """The number of rows that this process has done. From a damaged line on, they are done again."""
         done = size = 0
-        with suppress(FileNotFoundError), self.paths[rank].open("r+b") as file:
+        with suppress(FileNotFoundError), open(self.paths[rank], "r+b", opener=_private) as file:
             for line in file:
-                if line.endswith(b"\n"):
-                    done, size = done + 1, size + len(line)
+                if not _is_sound(done, line):
+                    break
+                done, size = done + 1, size + len(line)
             file.truncate(size)
         return done
 
-    def extend(self, rank: int, results: Iterable[Any]) -> None:
-        with self.paths[rank].open("a", encoding="utf-8", newline="", buffering=1) as file:
-            for result in results:
-                file.write(json_line(result))
+    def extend(self, rank: int, done: int, results: Iterable[Any]) -> None:
+        with open(self.paths[rank], "ab", buffering=0, opener=_private) as file:
+            for number, result in enumerate(results, done):
+                content = json_line(result).encode()
+                file.write(_checksum(number + 1, content) + content)
 
     def merged(self) -> Iterator[Any]:
         """Every row's result, in the input's order."""
         with ExitStack() as stack:
             files = [stack.enter_context(path.open("rb")) for path in self.paths]
             for index in count():
-                if not (line := files[index % len(files)].readline()):
+                number, rank = divmod(index, len(files))
+                if not (line := files[rank].readline()):
                     return
-                yield json.loads(line)
+                if not _is_sound(number, line):
+                    raise ValueError(f"{self.paths[rank]} was damaged during the run. Run the command again.")
+                yield json.loads(line[CHECKSUM_BYTES:])
 
     def remove(self) -> None:
         """Remove the journals of this output, those of abandoned jobs too."""

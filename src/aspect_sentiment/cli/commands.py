@@ -1,15 +1,18 @@
 """The `aspect-sentiment` command.
 
-The launcher loads this folder without the package around it. So a command imports the package only when it runs, by
-its full name, and `--help` is instant.
+A command imports what it needs only when it runs. So `--help` is instant, and one that needs no model loads no torch.
 """
 
 import io
 import os
 import sys
+from collections import Counter
+from typing import Any
 
 import typer
+from typer.core import TyperCommand
 
+from .analyse import analyse, remove
 from .demo import demo
 from .evaluate import evaluate
 from .models import export, push, train
@@ -17,6 +20,35 @@ from .predict import predict
 from .report import report
 from .serve import serve
 from .topics import topics
+from .wording import in_flags
+
+
+class Command(TyperCommand):
+    """Refuses to drop a value, and words errors with its own flags."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        _, _, given = self.make_parser(ctx).parse_args(list(args))
+        for option, count in Counter(given).items():
+            if count > 1 and not (option.multiple or getattr(option, "is_flag", False)):
+                raise ValueError(f"{max(option.opts, key=len)} takes one value, but was given {count} times.")
+        return super().parse_args(ctx, args)
+
+    def invoke(self, ctx: Any) -> Any:
+        try:
+            return super().invoke(ctx)
+        except (OSError, ValueError) as error:
+            raise ValueError(in_flags(str(error), ctx)) from error
+
+
+class ModelCommand(Command):
+    """A command that always loads a model, and so needs the classes to be known to transformers."""
+
+    def invoke(self, ctx: Any) -> Any:
+        from ..analysis.analyser import register_models
+
+        register_models()
+        return super().invoke(ctx)
+
 
 app = typer.Typer(
     help="Find what reviews say about each thing that they mention.",
@@ -25,9 +57,12 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for command in (predict, topics, report, evaluate, export, push, demo, serve):
-    app.command()(command)
-app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True}, add_help_option=False)(train)
+for command in (analyse, report, remove, predict, topics):
+    app.command(cls=Command)(command)
+for command in (evaluate, export, push, demo, serve):
+    app.command(cls=ModelCommand)(command)
+_PASSES_ALL_ON = {"allow_extra_args": True, "ignore_unknown_options": True}
+app.command(cls=ModelCommand, context_settings=_PASSES_ALL_ON, add_help_option=False)(train)
 
 
 def _prepare_output() -> None:

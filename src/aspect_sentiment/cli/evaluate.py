@@ -30,7 +30,7 @@ def evaluate(
     if name is None or (data and dataset):
         raise ValueError("Name one corpus, such as rest14, or one labelled file.")
 
-    from aspect_sentiment.analysis.predicting import Analyser
+    from aspect_sentiment.analysis.analyser import Analyser
     from aspect_sentiment.cli.scores import evaluate_model, print_scores
     from aspect_sentiment.corpora.loading import read_gold
     from aspect_sentiment.evaluation.explanations import analyse, load_opinions

@@ -8,6 +8,13 @@ from typer import Option
 DEFAULT_MODEL = "small"
 
 Model = Annotated[str, Option("--model", "-m", help="small (fast), base, multilingual, a folder or a Hub id.")]
+# Where the user has named no model, texts in a language that the default never learnt are refused.
+AnyModel = Annotated[
+    str | None,
+    Option(
+        "--model", "-m", help="small (the default), base, multilingual, a folder or a Hub id. A store keeps its own."
+    ),
+]
 Input = Annotated[Path | None, Option("--input", "-i", help="A CSV, workbook, JSON, Parquet or text file.")]
 TextColumn = Annotated[
     list[str] | None, Option(help="A column of texts not named like 'text' or 'review'. Repeatable.")
@@ -16,6 +23,12 @@ Aspects = Annotated[list[str] | None, Option("--aspect", "-a", help="Judge this 
 Topic = Annotated[list[str] | None, Option("--topic", "-t", help="File each opinion under these names. Repeatable.")]
 TopicsFile = Annotated[Path | None, Option("--topics", help="Topics with examples, as the `topics` command writes.")]
 Threshold = Annotated[float | None, Option(help="From 0 to 1. Lower finds more, and more that is wrong.")]
+KeyColumn = Annotated[str | None, Option(help="Each review's own id. An edited review then replaces its old self.")]
+RatingColumn = Annotated[str | None, Option(help="The ratings, which rank the complaints. By default it is found.")]
+RatingScale = Annotated[str | None, Option(help="From worst to best, as 1-5, 5-1 or poor,fair,good; or nps.")]
+DateColumn = Annotated[str | None, Option(help="The dates, for trends. By default it is found.")]
+DateFormat = Annotated[str | None, Option(help="How dates are written, such as %d/%m/%Y.")]
+Question = Annotated[str | None, Option(help="What the texts answer, such as 'What could we improve?'.")]
 Encoding = Annotated[str | None, Option(help="The input's encoding, if it is not UTF-8.")]
 Delimiter = Annotated[str | None, Option(help="The separator of a CSV or text file: one character, or 'tab'.")]
 Sheet = Annotated[str | None, Option(help="The sheet of a workbook.")]

@@ -3,66 +3,83 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Argument, Context, Option
 
-from .options import (
-    DEFAULT_MODEL,
-    Aspects,
-    Delimiter,
-    Device,
-    Encoding,
-    Fast,
-    Input,
-    Model,
-    Sheet,
-    TextColumn,
-    Threshold,
-    Topic,
-    TopicsFile,
-)
+from . import options
+from .wording import CommandListener, reading_options
+
+# What decides how reviews are read and analysed, which is over for those in a store.
+_FOR_ANALYSING = (
+    "text_column", "question", "key_column", "rating_column", "rating_scale", "date_column", "date_format", "topic",
+    "topics_file", "aspects", "threshold", "encoding", "delimiter", "sheet", "model", "fast",
+)  # fmt: skip
 
 
 def report(
-    file: Annotated[Path | None, Argument(help="Reviews, or the saved output of `predict`. Same as --input.")] = None,
-    source: Input = None,
-    output: Annotated[Path, Option("--output", "-o", help="The HTML file to write.")] = Path("report.html"),
-    text_column: TextColumn = None,
-    topic: Topic = None,
-    topics_file: TopicsFile = None,
-    rating_column: Annotated[
-        str | None, Option(help="Rank complaints by this. By default 'rating' or 'stars'.")
+    context: Context,
+    files: Annotated[
+        list[Path] | None, Argument(help="A stored analysis, files of reviews, or the saved output of `predict`.")
     ] = None,
-    by: Annotated[list[str] | None, Option(help="Group by this column. By default, each whose values repeat.")] = None,
-    date_column: Annotated[str | None, Option(help="Show a trend over this column. By default 'date'.")] = None,
-    date_format: Annotated[str | None, Option(help="How dates are written, such as %d/%m/%Y.")] = None,
+    sources: Annotated[list[Path] | None, Option("--input", "-i", help="The same as FILES. Repeatable.")] = None,
+    output: Annotated[Path, Option("--output", "-o", help="The file to write.")] = Path("report.html"),
+    by: Annotated[list[str] | None, Option(help="Group by this column. By default, by each plain category.")] = None,
+    compare: Annotated[
+        list[str] | None, Option(help="Give it twice: an earlier and a later export, or period such as 2024-Q3.")
+    ] = None,
     groups: Annotated[Path | None, Option(help="Terms to count together: YAML, or a table of group and term.")] = None,
     title: Annotated[str | None, Option(help="By default, the input's name.")] = None,
-    aspects: Aspects = None,
-    model: Model = DEFAULT_MODEL,
-    threshold: Threshold = None,
-    encoding: Encoding = None,
-    delimiter: Delimiter = None,
-    sheet: Sheet = None,
-    device: Device = None,
-    fast: Fast = False,
+    keep_contacts: Annotated[
+        bool, Option("--keep-contacts", help="Do not mask emails, phone numbers and card numbers.")
+    ] = False,
+    overwrite: options.Overwrite = False,
+    text_column: options.TextColumn = None,
+    question: options.Question = None,
+    topic: options.Topic = None,
+    topics_file: options.TopicsFile = None,
+    key_column: options.KeyColumn = None,
+    rating_column: options.RatingColumn = None,
+    rating_scale: options.RatingScale = None,
+    date_column: options.DateColumn = None,
+    date_format: options.DateFormat = None,
+    aspects: options.Aspects = None,
+    model: options.AnyModel = None,
+    threshold: options.Threshold = None,
+    encoding: options.Encoding = None,
+    delimiter: options.Delimiter = None,
+    sheet: options.Sheet = None,
+    device: options.Device = None,
+    fast: options.Fast = False,
 ) -> None:
-    """Write one HTML page of what reviews complain about, why, and what to fix first."""
-    path = file or source
-    if path is None or (file and source):
-        raise ValueError("Name one file of reviews or of saved predictions.")
+    """Write a report of what reviews complain about, why, and what to fix first."""
+    paths = [*(files or ()), *(sources or ())]
+    if not paths:
+        raise ValueError("Name a stored analysis, files of reviews, or a file of saved predictions.")
 
-    from aspect_sentiment.analysis.grouping import read_groups
-    from aspect_sentiment.analysis.predicting import Analyser, messages
-    from aspect_sentiment.analysis.reporting import ReportOptions, analyse_for_report
-    from aspect_sentiment.analysis.reviews import Reviews
-    from aspect_sentiment.analysis.topic_files import read_topics
-    from aspect_sentiment.report.page import write_report
-    from aspect_sentiment.tables.destinations import check_output
+    from ..analysis.analyser import Analyser
+    from ..analysis.analysis import Analysis
+    from ..analysis.reporting import contents_of_files
+    from ..report.contents import ReportOptions
+    from ..report.grouping import read_groups
+    from ..report.writing import REPORT_SUFFIXES, write_report
+    from ..store.database import is_store
+    from ..tables.destinations import check_output
+    from ..topics.files import read_topics
 
-    check_output(output, path, suffixes=(".html", ".htm"))
-    arguments = {"aspects": aspects or None, "threshold": threshold, "topics": read_topics(topics_file, topic or ())}
-    options = ReportOptions(by or (), date_column, date_format, rating_column, read_groups(groups) if groups else {})
-    reviews = Reviews.from_file(path, text_column, encoding, delimiter, sheet)
-    figures = analyse_for_report(reviews, Analyser(model, arguments, device, fast=fast), options)
-    write_report(title or path.stem, figures, output)
-    messages.print(*figures["warnings"], *figures["notes"], f"Wrote {output}", sep="\n")
+    check_output(output, *paths, topics_file, groups, suffixes=REPORT_SUFFIXES, overwrite=overwrite)
+    listener, terms = CommandListener(context), read_groups(groups) if groups else {}
+    asked = ReportOptions(title or paths[0].stem, by or (), terms, compare or (), keep_contacts)
+    if any(map(is_store, paths)):
+        if len(paths) > 1:
+            raise ValueError("A stored analysis is reported alone. Add the other files to it with `analyse`.")
+        if given := [name for name in _FOR_ANALYSING if context.params[name] not in (None, (), [], False)]:
+            raise ValueError(f"{paths[0]} is analysed already, so `{given[0]}` cannot apply. Pass that to `analyse`.")
+        with Analysis.open(paths[0], listener=listener) as analysis:
+            analysis.report(output, **vars(asked), overwrite=overwrite)
+    else:
+        analyser = Analyser(model, {"aspects": aspects or None, "threshold": threshold}, device, fast=fast)
+        topics = read_topics(topics_file, topic or ())
+        contents = contents_of_files(paths, reading_options(context), topics, analyser, asked, listener)
+        for note in write_report(contents, output, asked, overwrite=overwrite):
+            if note not in contents.warnings:  # those were given before the model ran
+                listener.say(note)
+    listener.say(f"Wrote {output}")

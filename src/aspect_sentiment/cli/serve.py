@@ -19,7 +19,7 @@ def serve(
     fast: Fast = False,
 ) -> None:
     """Answer requests over HTTP: POST / with {"inputs": ..., "parameters": ...}. See /docs."""
-    from aspect_sentiment.analysis.predicting import Analyser
+    from aspect_sentiment.analysis.analyser import Analyser
     from aspect_sentiment.server.app import build_app, run_app
 
     pipe = Analyser(model, device=device, dtype=dtype, fast=fast).pipe

@@ -6,18 +6,14 @@ from collections.abc import Iterable
 from rich.console import Console
 from rich.text import Text
 
+from ..analysis.analyser import Analyser
 from ..analysis.layout import Prediction, by_text, label_studio_lines, nested_rows
-from ..analysis.predicting import Analyser, analyse
-from ..analysis.reviews import Reviews
+from ..analysis.listener import Listener, printable
+from ..analysis.predicting import flatten, predictions_for
+from ..reviews.table import ReviewTable
 from ..tables.writing import json_line, write_delimited
 
 COLOURS = {"positive": "green", "negative": "red", "neutral": "yellow"}
-# One for one, so that offsets hold and a review cannot send commands to the terminal.
-_CONTROLS = dict.fromkeys([*range(32), *range(127, 160), *range(0xD800, 0xE000)], " ")
-
-
-def printable(text: object) -> str:
-    return str(text).translate(_CONTROLS)
 
 
 def coloured(text: str, predictions: Iterable[Prediction]) -> Text:
@@ -25,7 +21,8 @@ def coloured(text: str, predictions: Iterable[Prediction]) -> Text:
     view = Text(printable(text))
     for prediction in predictions:
         opinion = prediction.get("opinion") and f'"{prediction["opinion"]}"'
-        view.append(f"\n  {printable(', '.join(filter(None, (prediction['aspect'], opinion))))}: ")
+        words = ", ".join(filter(None, (prediction["aspect"], opinion))) or "the whole text"
+        view.append(f"\n  {printable(words)}: ")
         if prediction["label"] is None:
             view.append("not mentioned", "dim")
             continue
@@ -36,6 +33,8 @@ def coloured(text: str, predictions: Iterable[Prediction]) -> Text:
         view.append(printable(prediction["label"]), COLOURS.get(prediction["label"], "cyan"))
         details = [f"{label} {score:.0%}" for label, score in prediction.get("scores", {}).items()]
         view.append(f" ({printable(', '.join(details)) or format(prediction['score'], '.0%')})", "dim")
+        if prediction.get("request"):
+            view.append(" a request", "italic")
         if prediction.get("topic"):
             view.append(printable(f" [{prediction['topic']}]"), "blue")
         if evidence := prediction.get("evidence"):
@@ -45,18 +44,18 @@ def coloured(text: str, predictions: Iterable[Prediction]) -> Text:
     return view
 
 
-def print_predictions(reviews: Reviews, analyser: Analyser, style: str) -> None:
-    survey = reviews.survey()
-    analysed = analyse(reviews, analyser)
-    analyser.warn(reviews)
+def print_predictions(table: ReviewTable, analyser: Analyser, style: str, listener: Listener) -> None:
+    for warning in analyser.warnings(table.texts()):
+        listener.say(warning)
+    analysed = zip(table, predictions_for(table, table, analyser), strict=True)
     if style == "jsonl":
-        sys.stdout.writelines(map(json_line, nested_rows(survey.types, analysed)))
+        sys.stdout.writelines(map(json_line, nested_rows(table.types, analysed)))
     elif style == "csv":
-        write_delimited(sys.stdout, *analyser.flatten(reviews, survey, analysed))
+        write_delimited(sys.stdout, *flatten(table, analyser, analysed))
     elif style == "label-studio":
-        sys.stdout.writelines(label_studio_lines(reviews, analysed))
+        sys.stdout.writelines(label_studio_lines(analysed))
     else:
         console = Console(soft_wrap=True)
-        for column, text, predictions in by_text(reviews, analysed):
-            heading = f"{printable(column)}: " if len(reviews.text_columns) > 1 else ""
+        for column, text, predictions in by_text(analysed):
+            heading = f"{printable(column)}: " if len(table.text_columns) > 1 else ""
             console.print(Text.assemble((heading, "dim"), coloured(text, predictions)))

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable
 from functools import cache
 from itertools import islice
-from typing import Any
+from typing import Any, NamedTuple
 
 from .catalog import LANGUAGES
 
@@ -14,6 +14,7 @@ SURE = 0.8
 MIN_SHARE = 0.1  # of the texts whose language is sure
 FOREIGN_ODDS = 20  # how much likelier than the model's languages another has to be
 FOREIGN_SHARE = 0.3
+LEAST_FOREIGN = 3  # texts, to be sure enough to stop
 NO_LANGUAGE = "zxx"
 
 
@@ -36,8 +37,38 @@ def languages_of(texts: Iterable[str]) -> set[str]:
     return {code for code, count in sure.items() if count >= MIN_SHARE * sure.total()}
 
 
-def language_warning(texts: Iterable[str], known: Collection[str]) -> str | None:
-    """What to tell a user whose texts are largely in none of the `known` languages. With none known, nothing."""
+class Foreign(NamedTuple):
+    """The commonest language of some texts among those that a model was not trained on."""
+
+    code: str
+    known: Collection[str]
+    is_most: bool
+
+    def _finding(self, share: str) -> str:
+        known = ", ".join(map(repr, self.known))
+        return (
+            f"The model was trained on {known}, but {share} of this looks like another language, such as {self.code!r}."
+        )
+
+    def warning(self) -> str:
+        if self.code in LANGUAGES:
+            advice = "or use the model `multilingual`, which was trained on it"
+        elif set(self.known) >= set(LANGUAGES):
+            advice = "and check them before you rely on them"
+        else:
+            advice = "or try the model `multilingual`, though it was not trained on it either"
+        return f"{self._finding('much')} Expect wrong results, {advice}."
+
+    def refusal(self, model: str) -> str:
+        if self.code in LANGUAGES:
+            advice = "Pass `model` multilingual, which was trained on it"
+        else:
+            advice = "No ready model was trained on it, and `model` multilingual comes nearest"
+        return f"{self._finding('most')} {advice}. To go on all the same, pass `model` {model}."
+
+
+def foreign_language(texts: Iterable[str], known: Collection[str]) -> Foreign | None:
+    """What the first texts are in, if that is largely none of the `known` languages. With none known, nothing."""
     ranked, foreign = _ranked(texts) if known else [], Counter[str]()
     for ranks in ranked:
         (code, probability), own = ranks[0], sum(p for each, p in ranks if each in known)
@@ -46,13 +77,4 @@ def language_warning(texts: Iterable[str], known: Collection[str]) -> str | None
     if not foreign or foreign.total() < FOREIGN_SHARE * len(ranked):
         return None
     [(code, _)] = foreign.most_common(1)
-    if code in LANGUAGES:
-        advice = "or use the model `multilingual`, which was trained on it"
-    elif set(known) >= set(LANGUAGES):
-        advice = "and check them before you rely on them"
-    else:
-        advice = "or try the model `multilingual`, though it was not trained on it either"
-    return (
-        f"The model was trained on {', '.join(map(repr, known))}, but much of this looks like another language, such "
-        f"as {code!r}. Expect wrong results, {advice}."
-    )
+    return Foreign(code, known, foreign.total() >= max(len(ranked) / 2, LEAST_FOREIGN))

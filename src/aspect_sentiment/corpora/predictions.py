@@ -241,9 +241,8 @@ def read_saved(
 def _labelled_rows(review: SavedReview, column: str) -> Iterator[tuple[int, Row]]:
     """In this package's own columns. A result with neither words nor a topic marks nothing."""
     text = _text(review.cells, column)
-    common = {"text": text} | {"exhaustive": review.cells[n] for n in matching_columns(review.cells, ["exhaustive"])}
-    if review.is_guessed:
-        common["exhaustive"] = False
+    exhaustive = next(map(review.cells.get, matching_columns(review.cells, ["exhaustive"])), None)
+    common = {"text": text, "exhaustive": False if review.is_guessed else exhaustive}
     marks = [each for each in review.results if each.column == column and (each.aspect or each.opinion or each.topic)]
     if not marks:
         yield review.place, common | {"aspect": None, "label": None}
@@ -253,18 +252,15 @@ def _labelled_rows(review: SavedReview, column: str) -> Iterator[tuple[int, Row]
         yield review.place, common | offsets | {"label": each.label, "topic": each.topic}
 
 
-def _analysed_columns(rows: Sequence[tuple[int, Row]], names: Mapping[str, str], source: object) -> list[str]:
-    """The columns that the results name, or else the one that is named like a text."""
+def named_columns(rows: Sequence[tuple[int, Row]], names: Mapping[str, str]) -> list[str]:
+    """The columns of texts that the results name, as they do where several were analysed."""
     columns = list(dict.fromkeys(column for _, row in rows for column in row if column not in names.values()))
     if NESTED in names:
-        lists = (listed for _, row in rows if isinstance(listed := row[names[NESTED]], list))
+        lists = (listed for _, row in rows if isinstance(listed := row.get(names[NESTED]), list))
         named = [each.get(COLUMN) for listed in lists for each in listed if isinstance(each, Mapping)]
     else:
         named = [row.get(names[COLUMN]) for _, row in rows if COLUMN in names]
-    found = [column for column in columns if column in named] or list(find_fields(columns, source, ["text"]).values())
-    if not found:
-        raise ValueError(f"{source} holds predictions, but no column named like 'text'. Give their texts that name.")
-    return found
+    return [column for column in columns if column in named]
 
 
 def result_rows(rows: Sequence[tuple[int, Row]], problems: Problems) -> list[tuple[int, Row]]:
@@ -275,11 +271,13 @@ def result_rows(rows: Sequence[tuple[int, Row]], problems: Problems) -> list[tup
         return list(rows)
     ours = [(place, row) for place, row in rows if NESTED not in names or names[NESTED] in row]
     others = [(place, row) for place, row in rows if NESTED in names and names[NESTED] not in row]
-    text_columns = _analysed_columns(ours, names, problems.source)
+    source = problems.source
+    text_columns = named_columns(ours, names) or list(find_fields(columns, source, ["text"]).values())
+    if not text_columns:
+        raise ValueError(f"{source} holds predictions, but no column named like 'text'. Give their texts that name.")
     reviews = read_saved(ours, names, text_columns, problems).reviews
     replaced = sum(any(not is_blank(review.cells.get(name)) for name in _INPUT_LABELS) for review in reviews)
     if replaced and NESTED in names:
-        source = problems.source
         logger.warning("%s: %d rows have labels of their own beside `predictions`, which win.", source, replaced)
     marks = [row for review in reviews for column in text_columns for row in _labelled_rows(review, column)]
     return sorted(marks + others, key=lambda numbered: numbered[0])

@@ -2,23 +2,29 @@
 
 import html
 import tempfile
-from collections.abc import Iterable, Iterator
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ..analysis.facets import NO_COLUMN, rating_column
-from ..analysis.layout import Prediction, saved_columns
-from ..analysis.predicting import Analyser
-from ..analysis.reporting import ReportOptions, analyse_for_report, asking_most
-from ..analysis.reviews import Reviews, column_names
-from ..analysis.topic_files import topics_of_yaml
-from ..analysis.topic_finding import propose_topics, sample_texts
-from ..report.page import write_report
-from ..tables.dates import date_column
-from ..tables.reading import SUFFIXES, TEXT_NAMES, matching_columns, sheet_names
-from ..tables.writing import XLSX_CELL_CHARACTERS, write_rows
+from ..analysis.analyser import Analyser
+from ..analysis.analysis import analyse
+from ..analysis.frames import result_columns, stored_results
+from ..analysis.layout import flat_rows
+from ..analysis.listener import Advance, Listener
+from ..analysis.proposing import topics_in_texts
+from ..analysis.saved_contents import holds_predictions, saved_contents
+from ..report.contents import ReportOptions
+from ..report.writing import write_report
+from ..reviews.options import NO_COLUMN, ReadingOptions
+from ..reviews.table import ReviewTable, preview, read_reviews
+from ..tables.cells import matching_columns
+from ..tables.reading import SUFFIXES, TEXT_NAMES, sheet_names
+from ..tables.settings import worded
+from ..tables.writing import write_rows
+from ..topics.files import topics_of_yaml
 from .widgets import ON_THE_MODEL, gr, listed, problem
 
 ENCODINGS = [
@@ -41,32 +47,70 @@ class Choices(NamedTuple):
     rating: str
     topics: str
 
-    def reviews(self) -> Reviews:
+    @property
+    def path(self) -> Path:
         if self.upload is None:
             raise ValueError("Upload a file first.")
-        reviews = Reviews.from_file(Path(self.upload), self.texts, self.encoding, sheet=self.sheet or None)
-        if next(reviews.rows(), None) is None:
+        return Path(self.upload)
+
+    @property
+    def reading(self) -> ReadingOptions:
+        return ReadingOptions(
+            text_column=self.texts or None,
+            rating_column=self.rating,
+            date_column=self.date,
+            date_format=self.date_format or None,
+            encoding=self.encoding,
+            sheet=self.sheet or None,
+        )
+
+    def table(self) -> ReviewTable:
+        table = read_reviews(self.path, self.reading)
+        if not len(table):
             raise ValueError(f"{self.upload} has a header but no reviews.")
-        return reviews
+        return table
+
+
+class _PageListener(Listener):
+    """Shows progress in the page. Warnings are in the report, and nothing about an upload goes to the log."""
+
+    def __init__(self, show: Any) -> None:
+        self.show, self.done = show, 0
+
+    def say(self, message: str) -> None:
+        pass
+
+    @contextmanager
+    def progress(self, task: str, total: int) -> Iterator[Advance]:
+        def advance(steps: int) -> None:
+            self.done += steps
+            self.show(self.done / total, task)
+
+        self.done = 0
+        yield advance
 
 
 def _problem(error: Exception, upload: str | None) -> str:
-    return problem(str(error).replace(upload, Path(upload).name) if upload else error)
+    return problem(worded(str(error).replace(upload, Path(upload).name) if upload else str(error)))
 
 
 def _columns(upload: str | None, sheet: str | None, encoding: str) -> tuple[Any, ...]:
     """A message, and the menus of columns with our guesses."""
-    columns, message = [], ""
+    columns, texts, date, rating, message = list[str](), list[str](), None, None, ""
+    options = ReadingOptions(encoding=encoding, sheet=sheet or None)
     try:
-        columns = column_names(Path(upload), encoding, sheet=sheet or None) if upload else []
+        columns = preview(upload, options)[0] if upload else []
     except (OSError, ValueError) as error:
         message = _problem(error, upload)
-    texts = matching_columns(columns, ["text"]) or matching_columns(columns, TEXT_NAMES)
+    # If no column is known to hold the texts, the user will choose one, and any that does serves for the other guesses.
+    for column in [None, *columns] if columns else []:
+        with suppress(OSError, ValueError):
+            reading = read_reviews(upload, replace(options, text_column=column)).reading
+            texts, date, rating = [] if column else list(reading.questions), reading.date_column, reading.rating_column
+            break
     optional = [("None", NO_COLUMN), *((column, column) for column in columns)]
-    guesses = (
-        gr.Dropdown(choices=optional, value=guess(columns) or NO_COLUMN) for guess in (date_column, rating_column)
-    )
-    return message, gr.Dropdown(choices=columns, value=texts[:1]), *guesses
+    guesses = (gr.Dropdown(choices=optional, value=guess or NO_COLUMN) for guess in (date, rating))
+    return message, gr.Dropdown(choices=columns, value=texts), *guesses
 
 
 def _opened(upload: str | None) -> tuple[Any, ...]:
@@ -76,7 +120,7 @@ def _opened(upload: str | None) -> tuple[Any, ...]:
         sheets = sheet_names(Path(upload)) if upload else []
     for sheet in reversed(sheets):
         with suppress(ValueError):
-            has_texts = matching_columns(column_names(Path(str(upload)), sheet=sheet), TEXT_NAMES)
+            has_texts = matching_columns(preview(upload, ReadingOptions(sheet=sheet))[0], TEXT_NAMES)
             chosen = sheet if has_texts else chosen
     chosen = chosen or next(iter(sheets), None)
     menus = (
@@ -91,49 +135,39 @@ class FileTab:
         self.analyser, self.scratch = analyser, tempfile.TemporaryDirectory()
         self.has_topics = analyser.pipe.model.config.topics and analyser.pipe.model.config.tagger
 
-    def _asking(self, reviews: Reviews, typed: str) -> Analyser:
-        if saved_columns(reviews):
-            return self.analyser
-        if not self.has_topics:
-            return asking_most(self.analyser.asking(aspects=listed(typed) or None), ())
-        # Plain names are welcome too, with commas or a line for each.
-        topics = topics_of_yaml(typed, "Topics") if ":" in typed else listed(typed)
-        return asking_most(self.analyser.asking(topics=topics or None), reviews.all_texts())
-
     def propose(self, progress: Any, choices: Choices) -> tuple[str, Any]:
         try:
-            texts, done = sample_texts(choices.reviews().all_texts()), []
-
-            def advance(count: int) -> None:
-                done.append(count)
-                progress(sum(done) / len(texts), "Finding topics")
-
-            return "", propose_topics(self.analyser.pipe.model, texts, advance).as_yaml()
+            texts = (text for review in choices.table() for text in review.texts)
+            return "", topics_in_texts(texts, self.analyser, _PageListener(progress)).as_yaml()
         except (OSError, ValueError) as error:
             return _problem(error, choices.upload), gr.skip()
 
+    def _asked(self, typed: str) -> dict[str, Any]:
+        if not self.has_topics:
+            return {"aspects": listed(typed)}
+        # Plain names are welcome too, with commas or a line for each.
+        return {"topics": topics_of_yaml(typed, "Topics") if ":" in typed else listed(typed) or None}
+
     def _write(self, progress: Any, choices: Choices) -> list[Path]:
         """The report, and the results unless the upload is results already."""
-        reviews, results = choices.reviews(), []
         progress(0, "Reading the file")
-
-        def track(found: Iterable[list[Prediction]], total: int) -> Iterator[list[Prediction]]:
-            for predictions in found:
-                results.append(predictions)
-                if len(results) % 50 == 0:
-                    progress(len(results) / total, "Analysing")
-                yield predictions
-
-        analyser, stem = self._asking(reviews, choices.topics), Path(str(choices.upload)).stem
-        options = ReportOptions((), choices.date, choices.date_format or None, choices.rating)
-        page = Path(tempfile.mkdtemp(dir=self.scratch.name), f"{stem}-report.html")
-        write_report(stem, analyse_for_report(reviews, analyser, options, track), page)
-        if not results:
+        path, table = choices.path, choices.table()
+        page = Path(tempfile.mkdtemp(dir=self.scratch.name), f"{path.stem}-report.html")
+        if holds_predictions(path, choices.reading):
+            write_report(saved_contents(path, choices.reading, self.analyser), page, ReportOptions(path.stem))
             return [page]
-        survey = reviews.survey()
-        table = page.with_name(f"{stem}-results.{'xlsx' if survey.longest[0] <= XLSX_CELL_CHARACTERS else 'csv'}")
-        write_rows(table, *analyser.flatten(reviews, survey, zip(reviews.rows(), results, strict=True)))
-        return [page, table]
+        settings = self._asked(choices.topics) | vars(choices.reading)
+        with analyse(path, model=self.analyser.pipe, listener=_PageListener(progress), **settings) as analysis:
+            analysis.report(page, title=path.stem)
+            results = [own for _, own in stored_results(analysis.database)]
+            fields = result_columns(analysis.database)
+        sheet = page.with_name(f"{path.stem}-results.xlsx")
+        try:
+            table.check_fits_xlsx()
+        except ValueError:
+            sheet = sheet.with_suffix(".csv")
+        write_rows(sheet, *flat_rows(table.types, zip(table, results, strict=True), fields))
+        return [page, sheet]
 
     def analyse(self, progress: Any, choices: Choices) -> tuple[str, Any, str]:
         try:

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ..analysis.predicting import Analyser
+from ..analysis.analyser import Analyser
 from .file_tab import FileTab
 from .text_tab import TextTab
 from .widgets import gr

@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
-from ..analysis.predicting import Analyser
+from ..analysis.analyser import Analyser
 from ..pipelines.explanations import explain_request
 from ..pipelines.result_fields import Result
 from ..processing.words import Pair, is_boundary

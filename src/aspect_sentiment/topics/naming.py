@@ -8,9 +8,8 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
-from .grouping import name_aspects
-from .reasons import Embed
-from .topic_clusters import FEWEST, VERDICTS, centre
+from ..report.grouping import name_aspects
+from .clusters import FEWEST, VERDICTS, Embed, centre
 
 # Names that suit any domain, for a group whose opinions share no aspect.
 GENERAL_NAMES = (
@@ -51,7 +50,7 @@ def with_common_spelling(remarks: Sequence[Remark]) -> tuple[list[Remark], str |
     return spelt, next(products, None)
 
 
-def without_the_whole(remarks: Sequence[Remark], vectors: Tensor, overall: Tensor) -> list[Remark]:
+def drop_generic_aspects(remarks: Sequence[Remark], vectors: Tensor, overall: Tensor) -> list[Remark]:
     """The remarks without aspects such as "laptop", "place" and "them", which would be poor names and examples."""
     uses = defaultdict(list)
     for index, remark in enumerate(remarks):
@@ -75,7 +74,7 @@ def _examples(embed: Embed, name: str, phrases: list[str], centres: Tensor, own:
     return [phrases[index - 1] for index in chosen[1:]]
 
 
-def _meaning(embed: Embed, remarks: Sequence[Remark], vectors: Tensor) -> Tensor:
+def _cluster_centroid(embed: Embed, remarks: Sequence[Remark], vectors: Tensor) -> Tensor:
     """A group's centre, halfway to the mean of its commonest words, which lies nearer to names."""
     said = Counter(words for remark in remarks for words in (remark.aspect, remark.opinion) if words)
     phrases = _commonest(said)
@@ -101,18 +100,20 @@ def describe_clusters(
     embed: Embed, clusters: Sequence[Tensor], remarks: Sequence[Remark], vectors: Tensor, product: str | None
 ) -> dict[str, list[str]]:
     """Each topic's name, with its examples. Groups with one name are one topic, and the `product` is never a name."""
-    apart = [remark._replace(aspect=None) if remark.aspect == product else remark for remark in remarks]
-    groups = [[apart[member] for member in cluster.tolist()] for cluster in clusters]
-    meanings = [_meaning(embed, group, vectors[cluster]) for group, cluster in zip(groups, clusters, strict=True)]
-    names = _names(embed, torch.stack(meanings), [[remark.aspect for remark in group] for group in groups])
+    specific = [remark._replace(aspect=None) if remark.aspect == product else remark for remark in remarks]
+    groups = [[specific[member] for member in cluster.tolist()] for cluster in clusters]
+    centroids = [
+        _cluster_centroid(embed, group, vectors[cluster]) for group, cluster in zip(groups, clusters, strict=True)
+    ]
+    names = _names(embed, torch.stack(centroids), [[remark.aspect for remark in group] for group in groups])
     named: dict[str, list[int]] = {}
     for (score, name), cluster in sorted(zip(names, clusters, strict=True), key=lambda each: each[0], reverse=True):
         if score >= GOOD_NAME or name in named or len(named) < FEWEST:
             named.setdefault(name, []).extend(cluster.tolist())
     centres = torch.stack([*(centre(vectors[members]) for members in named.values()), *embed(VERDICTS)])
-    everywhere, topics = Counter(remark.aspect for remark in apart), {}
+    everywhere, topics = Counter(remark.aspect for remark in specific), {}
     for index, (name, members) in enumerate(named.items()):
-        here = Counter(term for member in members if (term := apart[member].aspect))
+        here = Counter(term for member in members if (term := specific[member].aspect))
         # An aspect is an example only if it is mostly of this topic. The product is one only beside an opinion.
         phrases = Counter({term: count for term, count in here.items() if 2 * count > everywhere[term]})
         for _, aspect, opinion in map(remarks.__getitem__, members):

@@ -1,11 +1,14 @@
 """Grouping opinions by their topic vectors: many small groups, of which the loose go and the close ones merge."""
 
+from collections.abc import Callable, Sequence
+
 import torch
 from torch import Tensor
 from torch.nn import functional
 
 from ..pipelines.topic_rules import OVERALL
-from .reasons import Embed
+
+Embed = Callable[[Sequence[str]], Tensor]
 
 FEWEST, MOST = 8, 20
 SMALL_GROUPS = 60
@@ -21,7 +24,7 @@ def centre(vectors: Tensor) -> Tensor:
     return functional.normalize(vectors.sum(dim=0), dim=0)
 
 
-def without(vectors: Tensor, direction: Tensor) -> Tensor:
+def drop_direction(vectors: Tensor, direction: Tensor) -> Tensor:
     """Unit vectors with nothing left of `direction`, which is a unit vector or zero."""
     return functional.normalize(vectors - (vectors @ direction)[:, None] * direction)
 

@@ -3,7 +3,7 @@
 import torch
 from torch.nn import functional
 
-from aspect_sentiment.analysis.topic_naming import Remark, describe_clusters, with_common_spelling, without_the_whole
+from aspect_sentiment.topics.naming import Remark, describe_clusters, drop_generic_aspects, with_common_spelling
 
 AXES = {"comfort": 0, "comfy": 0, "hard": 0, "wifi": 1, "internet": 1, "good": 2, "chair": 3, "slow": 4}
 
@@ -32,5 +32,5 @@ def test_groups_with_one_name_merge_and_neither_the_product_nor_a_verdict_descri
 
 def test_an_aspect_whose_opinions_are_of_the_whole_thing_is_dropped():
     remarks = [Remark(0, "them", "love"), Remark(1, "them", "comfy"), Remark(1, "wifi", "slow")]
-    kept = without_the_whole(remarks, embed(["good", "comfy", "wifi"]), embed(["good"])[0])
+    kept = drop_generic_aspects(remarks, embed(["good", "comfy", "wifi"]), embed(["good"])[0])
     assert [remark.aspect for remark in kept] == [None, None, "wifi"]

@@ -1,0 +1,224 @@
+"""Keeping the findings and the codes of a store true to its reviews, its model and its codebook."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from typing import TypeVar
+
+import numpy as np
+
+from ..pipelines.judgements import Vectors
+from ..pipelines.topic_assigner import TopicAssigner
+from ..pipelines.topic_rules import TopicRule
+from ..reviews.records import Review
+from ..store.codebook import StoredTopic, assign_topics, read_codebook, write_codebook
+from ..store.database import Database
+from ..store.findings import (
+    Finding,
+    StoredModel,
+    current_model,
+    make_current,
+    next_finding,
+    read_phrases,
+    register_model,
+    write_findings,
+    write_phrases,
+)
+from ..store.reviews import (
+    count_reviews,
+    finish_export,
+    read_layout,
+    read_stored,
+    start_export,
+    update_review,
+    write_layout,
+    write_review,
+)
+from .analyser import Analyser
+from .exports import Incoming
+from .listener import Listener
+from .matching import Added, Matcher, State, give_keys
+
+BATCH_REVIEWS = 512  # at most so many are lost with a killed run
+BATCH_CHARACTERS = 120_000
+NO_TOPIC_HEAD = "This model has no head for topics. Use a ready model, or train with `--topics true`."
+
+Item = TypeVar("Item")
+
+
+class NewPhrases(Exception):
+    """A codebook has words that no model has embedded for this analysis."""
+
+
+def _batches(pairs: Iterable[tuple[Item, Review]]) -> Iterator[list[tuple[Item, Review]]]:
+    batch, characters = [], 0
+    for pair in pairs:
+        batch.append(pair)
+        characters += sum(len(text.text) for text in pair[1].texts)
+        if len(batch) == BATCH_REVIEWS or characters >= BATCH_CHARACTERS:
+            yield batch
+            batch, characters = [], 0
+    if batch:
+        yield batch
+
+
+class Coder:
+    """Each step leaves the store whole: every review has findings of the current model, filed under the codebook."""
+
+    def __init__(self, database: Database, given: Analyser, listener: Listener) -> None:
+        self.database, self.listener = database, listener
+        with database.reading():
+            stored = current_model(database)
+        self.is_model_given = given.model is not None or given.fast or any(given.arguments.values())
+        self.analyser = given if stored is None else self._as_before(given, stored)
+
+    @staticmethod
+    def _as_before(given: Analyser, stored: StoredModel) -> Analyser:
+        """What the user has not chosen anew stays as it was."""
+        arguments = stored.arguments | {name: value for name, value in given.arguments.items() if value is not None}
+        loading = stored.loading if given.model is None and not given.fast else {}
+        return replace(given, arguments=arguments, default=stored.name, **loading)
+
+    def _findings(self, reviews: Sequence[Review], columns: Sequence[str]) -> list[list[Finding]]:
+        judged = self.analyser.judge(text for review in reviews for text in review.texts)
+        return [
+            [Finding(columns.index(text.column), *each) for text in review.texts for each in next(judged)]
+            for review in reviews
+        ]
+
+    def _assigner(self, model: StoredModel, codebook: Sequence[StoredTopic], may_embed: bool = True) -> TopicAssigner:
+        """The vectors of its phrases are stored, so the model is needed only for new ones."""
+        if model.topic_rule is None:
+            raise ValueError(NO_TOPIC_HEAD)
+
+        def embed(phrases: Sequence[str]) -> Vectors:
+            with self.database.reading():
+                known = read_phrases(self.database, model)
+            if new := [phrase for phrase in dict.fromkeys(phrases) if phrase not in known]:
+                if not may_embed:
+                    raise NewPhrases
+                vectors = dict(zip(new, self.analyser.embed(new), strict=True))
+                with self.database.writing():
+                    write_phrases(self.database, model, vectors)
+                known |= vectors
+            return np.array([known[phrase] for phrase in phrases])
+
+        topics = {topic.phrase: topic.meaning for topic in codebook}
+        return TopicAssigner(topics, embed, TopicRule(**model.topic_rule))
+
+    def use_model(self) -> StoredModel:
+        """Load the model. If the stored findings are another's, they stay until this one has read every review."""
+        database, described = self.database, self.analyser.described()
+        with database.writing():
+            codebook, old = read_codebook(database), current_model(database)
+            if codebook and described.topic_rule is None:
+                raise ValueError(f"{database.name} has topics. {NO_TOPIC_HEAD}")
+            model, total = register_model(database, described), count_reviews(database)
+        if old is not None and old.id == model.id:
+            return model
+        if total:
+            self.listener.say(
+                f"{model.name} is not the model, or has not the settings, that analysed the {total:,} stored reviews. "
+                "They are analysed again. The codebook and the checks stay."
+            )
+            self._encode_again(model)
+        assigner = self._assigner(model, codebook) if codebook else None
+        with database.writing():
+            make_current(database, model)
+            if assigner:
+                assign_topics(database, model, codebook, assigner)
+        if total:
+            database.compact()
+        return model
+
+    def _encode_again(self, model: StoredModel) -> None:
+        database, last = self.database, -1
+        waiting = "NOT EXISTS (SELECT 1 FROM encodings WHERE encodings.review = reviews.id AND model = ?)"
+        with database.reading():
+            columns = read_layout(database).text_columns
+            total = database.value(f"SELECT count(*) FROM reviews WHERE {waiting}", model.id)
+        with self.listener.progress("Analysing again", total) as advance:
+            while True:
+                with database.reading():
+                    stored = read_stored(database, f"id > ? AND {waiting}", last, model.id)
+                    batch = next(_batches((number, review) for number, _, review in stored), None)
+                    stored.close()
+                if batch is None:
+                    return
+                found = self._findings([review for _, review in batch], columns)
+                with database.writing():
+                    for (last, _), findings in zip(batch, found, strict=True):
+                        write_findings(database, model, last, findings)
+                advance(len(batch))
+
+    def set_codebook(self, codebook: Sequence[StoredTopic]) -> None:
+        database = self.database
+        with database.reading():
+            model, old = current_model(database), read_codebook(database)
+        if model is None or self.is_model_given:
+            model = self.use_model()
+        if list(codebook) == old:
+            return
+        try:
+            assigner = self._assigner(model, codebook, may_embed=False)
+        except NewPhrases:
+            model = self.use_model()
+            assigner = self._assigner(model, codebook)
+        with database.writing():
+            write_codebook(database, codebook)
+            assign_topics(database, model, codebook, assigner)
+
+    def add(self, incoming: Incoming) -> Added:
+        """Store the export's new and changed reviews, a batch at a time."""
+        database, layout = self.database, incoming.layout
+        with database.writing():
+            stored = read_layout(database)
+            if layout.key_column and not stored.key_column:
+                give_keys(database, layout.key_column)
+                write_layout(database, replace(stored, key_column=layout.key_column))
+            matches = list(Matcher(database, incoming))
+        states = Counter(match.state for match in matches)
+        to_encode = states[State.NEW] + states[State.RETOLD]
+        warnings = self.analyser.warnings(incoming.table.texts()) if to_encode else []
+        for warning in warnings:
+            self.listener.say(warning)
+        model = self.use_model() if to_encode else None
+        with database.writing():
+            write_layout(database, layout)
+            export = start_export(database, incoming.name, incoming.digest, incoming.columns, warnings)
+
+        def reviews_that_are(*wanted: State) -> Iterator[tuple[int, Review]]:
+            pairs = zip(matches, incoming, strict=True) if any(states[state] for state in wanted) else ()
+            return ((match.review, review) for match, review in pairs if match.state in wanted)
+
+        if model is not None:
+            self._encode(model, export, reviews_that_are(State.NEW, State.RETOLD), to_encode)
+        with database.writing():
+            for number, review in reviews_that_are(State.UPDATED):
+                update_review(database, number, export, review)
+            finish_export(database, export)
+        self.listener.say(f"{incoming.name}: {Added.of(states)}.")
+        if twins := sum(match.has_twin for match in matches):
+            self.listener.say(
+                f"{twins:,} of the new reviews have the long text of a stored one, but other cells. If they are the "
+                "same reviews, start a new store with a `key_column`."
+            )
+        return Added.of(states)
+
+    def _encode(self, model: StoredModel, export: int, reviews: Iterable[tuple[int, Review]], total: int) -> None:
+        database = self.database
+        with database.reading():
+            columns, codebook = read_layout(database).text_columns, read_codebook(database)
+        assigner = self._assigner(model, codebook) if codebook else None
+        with self.listener.progress("Analysing", total) as advance:
+            for batch in _batches(reviews):
+                found = self._findings([review for _, review in batch], columns)
+                with database.writing():
+                    for number, review in batch:
+                        write_review(database, number, export, review)
+                    first = next_finding(database)
+                    for (number, _), findings in zip(batch, found, strict=True):
+                        write_findings(database, model, number, findings)
+                    if assigner:
+                        assign_topics(database, model, codebook, assigner, first)
+                advance(len(batch))

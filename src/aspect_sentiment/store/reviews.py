@@ -1,0 +1,161 @@
+"""The stored reviews, the exports that they came from, and how those are read."""
+
+import datetime
+import hashlib
+import json
+from collections.abc import Generator, Iterable, Sequence
+from dataclasses import asdict, dataclass, field
+from itertools import count, groupby
+from operator import itemgetter
+from typing import Any
+
+from ..reviews.records import RatingScale, Review, Text
+from ..tables.escapes import encodable
+from ..tables.writing import json_line
+from .database import Database, as_json
+
+
+@dataclass
+class Layout:
+    """Which columns hold what, under the names that they had when they were first seen.
+
+    `given` holds what the user said of an export that a later one will need too, such as the format of its dates.
+    """
+
+    columns: list[str] = field(default_factory=list)
+    text_columns: list[str] = field(default_factory=list)
+    key_column: str | None = None
+    rating_column: str | None = None
+    rating_scale: RatingScale | None = None
+    date_column: str | None = None
+    given: dict[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Export:
+    id: int
+    name: str
+    digest: bytes
+    columns: list[str]
+    warnings: list[str]
+    is_finished: bool
+
+
+def digest_of(value: Any) -> bytes:
+    return hashlib.blake2b(json_line(value).encode(), digest_size=16).digest()
+
+
+def texts_digest(review: Review) -> bytes:
+    """Line ends and outer blanks differ between the formats of one export."""
+    texts = sorted((text for text in review.texts if text.text.strip()), key=lambda text: text.column)
+    return digest_of({text.column: " ".join(text.text.split()) for text in texts})
+
+
+def read_layout(database: Database) -> Layout:
+    values = {name: json.loads(value) for name, value in database.execute("SELECT name, value FROM settings")}
+    scale = values.get("rating_scale")
+    return Layout(**values | {"rating_scale": scale and RatingScale(**scale)})
+
+
+def write_layout(database: Database, layout: Layout) -> None:
+    rows = ((name, as_json(value)) for name, value in asdict(layout).items())
+    database.execute_many("REPLACE INTO settings VALUES (?, ?)", rows)
+
+
+def read_exports(database: Database) -> dict[int, Export]:
+    rows = database.execute("SELECT id, name, digest, columns, warnings, is_finished FROM exports ORDER BY id")
+    return {
+        number: Export(number, name, digest, json.loads(columns), json.loads(warnings), bool(is_finished))
+        for number, name, digest, columns, warnings, is_finished in rows
+    }
+
+
+def start_export(database: Database, name: str, digest: bytes, columns: Sequence[str], warnings: Sequence[str]) -> int:
+    """The id of the export with this content. A new one whose name is taken gets a number, as `export.csv (2)`."""
+    if (known := database.value("SELECT id FROM exports WHERE digest = ?", digest)) is not None:
+        return int(known)
+    name, taken = encodable(name), {export.name for export in read_exports(database).values()}
+    names = (name if number == 1 else f"{name} ({number})" for number in count(1))
+    free = next(each for each in names if each not in taken)
+    statement = "INSERT INTO exports (name, digest, columns, warnings) VALUES (?, ?, ?, ?) RETURNING id"
+    return int(database.value(statement, free, digest, as_json(columns), as_json(warnings)))
+
+
+def finish_export(database: Database, export: int) -> None:
+    """An export of the same name that was left unfinished was an earlier version of this one."""
+    exports = read_exports(database)
+    for other in exports.values():
+        if other.id == export or exports[export].name.startswith(f"{other.name} ("):
+            database.execute("UPDATE exports SET is_finished = 1 WHERE id = ?", other.id)
+
+
+def count_reviews(database: Database) -> int:
+    return int(database.value("SELECT count(*) FROM reviews"))
+
+
+def next_review(database: Database) -> int:
+    highest = "SELECT max(id) AS id FROM reviews UNION ALL SELECT max(review) FROM removed"
+    return int(database.value(f"SELECT coalesce(max(id) + 1, 0) FROM ({highest})"))
+
+
+def update_review(database: Database, number: int, export: int, review: Review) -> None:
+    """Store all but the texts. The cells of a review in the store do not repeat those."""
+    columns = {text.column for text in review.texts}
+    cells = json_line({column: cell for column, cell in review.cells.items() if column not in columns}).rstrip()
+    key, day = review.key and encodable(review.key), review.date and review.date.isoformat()
+    database.execute(
+        """INSERT INTO reviews VALUES (?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (id) DO UPDATE SET
+        export = excluded.export, row = excluded.row, rating = excluded.rating, date = excluded.date,
+        cells = excluded.cells""",
+        *(number, key, export, review.row, review.rating, day, cells, texts_digest(review)),
+    )
+
+
+def write_review(database: Database, number: int, export: int, review: Review) -> None:
+    """A review that had this number goes with its findings and its check, which spoke of other words."""
+    database.execute("DELETE FROM reviews WHERE id = ?", number)
+    update_review(database, number, export, review)
+    for text in review.texts:
+        own_words = None if text.own_words == text.text else encodable(text.own_words)
+        question = text.question and encodable(text.question)
+        values = number, text.column, question, encodable(text.text), own_words
+        database.execute("INSERT INTO texts VALUES (?, ?, ?, ?, ?)", *values)
+
+
+def read_stored(
+    database: Database, where: str = "1", *values: Any, columns: Sequence[str] = ()
+) -> Generator[tuple[int, int, Review], None, None]:
+    """The number, the export and the content of each review that meets a condition, in order.
+
+    Each has a text for all `columns`, by default those of the layout, blank where its export had none.
+    """
+    columns = columns or read_layout(database).text_columns
+    rows = database.execute(
+        f"""SELECT id, export, key, row, rating, date, cells, source_column, question, text, own_words
+        FROM reviews JOIN texts ON texts.review = reviews.id WHERE {where} ORDER BY id""",
+        *values,
+    )
+    for _, own in groupby(rows, itemgetter(0)):
+        joined = list(own)
+        number, export, key, row, rating, day, cells = joined[0][:7]
+        texts = {column: Text(column, asked, text, words or text) for *_, column, asked, text, words in joined}
+        in_order = tuple(texts.get(column) or Text(column, None, "", "") for column in columns)
+        date = day and datetime.date.fromisoformat(day)
+        yield number, export, Review(in_order, rating, date, key, json.loads(cells), None, row)
+
+
+def set_keys(database: Database, keys: Iterable[tuple[int, str]]) -> None:
+    database.execute_many("UPDATE reviews SET key = ?2 WHERE id = ?1", keys)
+
+
+def was_removed(database: Database, key: str) -> bool:
+    return database.value("SELECT 1 FROM removed WHERE key_digest = ?", digest_of(key)) is not None
+
+
+def remove_review(database: Database, key: str) -> bool:
+    """Delete a review with all that refers to it. Returns whether there was one."""
+    number = database.value("SELECT id FROM reviews WHERE key = ?", encodable(key))
+    if number is not None:
+        database.execute("DELETE FROM reviews WHERE id = ?", number)
+        database.execute("INSERT INTO removed VALUES (?, ?)", digest_of(key), number)
+    return number is not None

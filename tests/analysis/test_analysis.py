@@ -203,3 +203,11 @@ def test_a_model_that_judges_whole_texts_gives_the_pipelines_findings(build):
     expected = [[each[name] for name in names] for own in pipe(TEXTS[:12], topics=THINGS) for each in own]
     assert analysis.findings()[names].to_numpy().tolist() == expected
     assert codes_of(analysis) >= piped(pipe, TEXTS[:12], THINGS)
+
+
+def test_what_was_said_of_one_export_holds_for_the_next(topical_pipe):
+    said = {"date_format": "%d/%m/%Y", "rating_column": ""}
+    analysis = analyse([{"text": GOOD, "date": "01/02/2024", "rating": 5}], TOPICS, topical_pipe, **said)
+    analysis.add([{"text": BAD, "date": "02/03/2024", "rating": 1}])
+    reviews = analysis.reviews()
+    assert reviews["date"].dt.month.tolist() == [2, 3] and reviews["rating"].isna().all()

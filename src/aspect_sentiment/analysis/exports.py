@@ -109,6 +109,10 @@ def _layout_with(table: ReviewTable, names: dict[str, str], options: ReadingOpti
 
     if reading.key_column and layout.key_column not in (None, names[reading.key_column]):
         raise ValueError(f"`key_column`: the stored reviews are known by {layout.key_column!r}, and have to stay so.")
+    given = {name: value for name in REMEMBERED if (value := getattr(options, name)) is not None}
+    for name in ("rating_column", "date_column"):
+        if getattr(options, name) == NO_COLUMN and not getattr(layout, name):
+            given[name] = NO_COLUMN
     return Layout(
         columns=list(dict.fromkeys([*layout.columns, *names.values()])),
         text_columns=list(dict.fromkeys([*layout.text_columns, *(names[own] for own in table.text_columns)])),
@@ -116,7 +120,7 @@ def _layout_with(table: ReviewTable, names: dict[str, str], options: ReadingOpti
         rating_column=column(layout.rating_column, reading.rating_column),
         rating_scale=layout.rating_scale or reading.rating_scale,
         date_column=column(layout.date_column, reading.date_column),
-        given={name: value for name in REMEMBERED if (value := getattr(options, name)) is not None},
+        given=given,
     )
 
 

@@ -55,10 +55,8 @@ class Database:
         with self._explaining():
             self.execute("PRAGMA foreign_keys = ON")
             self.execute("PRAGMA secure_delete = ON")
-            if create and not self.value("SELECT count(*) FROM sqlite_master") and self._is_unwritten():
-                marks = f"PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {FORMAT_VERSION};"
-                with self.one_writer():
-                    self._connection.executescript(f"PRAGMA page_size = {PAGE_BYTES}; BEGIN; {SCHEMA} {marks} COMMIT;")
+            if create and self._is_unwritten():
+                self._create_tables()
             if self.value("PRAGMA application_id") != APPLICATION_ID:
                 raise ValueError(f"{self.name} is not a stored analysis, and was left as it is.")
             if (version := self.value("PRAGMA user_version")) > FORMAT_VERSION:
@@ -68,7 +66,14 @@ class Database:
                 )
 
     def _is_unwritten(self) -> bool:
-        return self.path is None or not self.path.stat().st_size
+        """The query comes first, as it takes back a creation that was killed halfway."""
+        return not self.value("SELECT count(*) FROM sqlite_master") and not (self.path and self.path.stat().st_size)
+
+    def _create_tables(self) -> None:
+        marks = f"PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {FORMAT_VERSION};"
+        with self.one_writer():
+            if self._is_unwritten():  # still, now that no other run can be at it
+                self._connection.executescript(f"PRAGMA page_size = {PAGE_BYTES}; BEGIN; {SCHEMA} {marks} COMMIT;")
 
     def _damaged(self, cause: object) -> ValueError:
         return ValueError(f"{self.name} is damaged, or is not a stored analysis ({cause}). It was left as it is.")

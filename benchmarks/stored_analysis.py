@@ -1,0 +1,129 @@
+"""What a large stored analysis costs. Run it on an idle Linux machine.
+
+python benchmarks/stored_analysis.py REVIEWS.csv [--reviews 100000] [--model small]
+
+The file is analysed once, and its reviews and findings are then repeated, each with a number added to its text. It
+needs a column of texts that is found without a flag, and at least as many rows as `--added`.
+"""
+
+import argparse
+import csv
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from dataclasses import replace
+from itertools import cycle, islice
+from pathlib import Path
+
+from aspect_sentiment.reviews.records import Text
+from aspect_sentiment.reviews.table import read_reviews
+from aspect_sentiment.store.database import Database
+from aspect_sentiment.store.findings import (
+    Finding,
+    current_model,
+    judgement_of,
+    read_findings,
+    vectors_of,
+    write_findings,
+)
+from aspect_sentiment.store.reviews import read_stored, write_review
+
+TOPICS = [
+    "legroom", "seat width", "recline", "cushions", "headrest", "armrests", "storage", "screens", "power sockets",
+    "food", "drinks", "staff", "cleanliness", "toilets", "noise", "temperature", "boarding", "delays", "price", "sleep",
+]  # fmt: skip
+# Runs in a process of its own, which times the call alone: the model is loaded and the package imported before.
+TIMED_CALL = """
+import sys, time
+from transformers import pipeline
+from aspect_sentiment import Analysis, ready_model
+store, model, call = sys.argv[1:]
+pipe = pipeline("aspect-sentiment", model=ready_model(model))
+analysis = Analysis.open(store, pipe)
+started, used = time.perf_counter(), time.process_time()
+eval(call)
+print(time.perf_counter() - started, time.process_time() - used)
+"""
+
+
+def run(*arguments: object) -> tuple[float, float, float, str]:
+    """The seconds, the CPU seconds, the peak megabytes and the output of a process."""
+    started = time.perf_counter()
+    process = subprocess.Popen(list(map(str, arguments)), stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
+    output = process.stdout.read()
+    _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        raise SystemExit(output)
+    return time.perf_counter() - started, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024, output
+
+
+def show(what: str, seconds: float, cpu_seconds: float, megabytes: float) -> None:
+    print(f"{what}: {seconds:.2f} s, {cpu_seconds:.2f} CPU s, {megabytes:,.0f} MB", flush=True)
+
+
+def command(what: str, *arguments: object) -> None:
+    show(what, *run("aspect-sentiment", *arguments)[:3])
+
+
+def call(what: str, store: Path, model: str, code: str) -> None:
+    *_, megabytes, output = run(sys.executable, "-c", TIMED_CALL, store, model, code)
+    show(what, *map(float, output.split()[-2:]), megabytes)
+
+
+def repeat(store: Path, total: int) -> None:
+    """Copy the stored reviews, through the store's own writers, until there are `total`."""
+    database = Database(store)
+    with database.writing():
+        model, stored = current_model(database), list(read_stored(database))
+        found = read_findings(database, model)
+        findings = {number: [] for number, _, _ in stored}
+        for row, vector in zip(found, vectors_of(database, model, found), strict=True):
+            judgement = judgement_of(row, model.labels, vector)
+            as_long_as_real = [probability or 0.0123 for probability in judgement.probabilities]
+            finding = Finding(int(row["text"]), None, judgement._replace(probabilities=as_long_as_real))
+            findings[row["review"]].append(finding)
+        for number, (original, export, review) in zip(range(len(stored), total), cycle(stored), strict=False):
+            texts = tuple(Text(t.column, t.question, f"{t.text} {number}", f"{t.text} {number}") for t in review.texts)
+            write_review(database, number, export, replace(review, texts=texts))
+            write_findings(database, model, number, findings[original])
+    database.close()
+
+
+def write_new_reviews(source: Path, count: int, path: Path) -> None:
+    table = read_reviews(source)
+    with path.open("w", newline="", encoding="utf-8") as file:
+        writer = csv.DictWriter(file, table.columns)
+        writer.writeheader()
+        for review in islice(table, count):
+            writer.writerow(review.cells | {text.column: f"{text.text} Again." for text in review.texts})
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("source", type=Path)
+    parser.add_argument("--reviews", type=int, default=100_000)
+    parser.add_argument("--added", type=int, default=1000)
+    parser.add_argument("--model", default="small", help="a ready model")
+    args = parser.parse_args()
+    with tempfile.TemporaryDirectory() as folder:
+        store, report, new = (Path(folder, name) for name in ("large.db", "report.html", "new.csv"))
+        command("report on the file", "report", args.source, "--model", args.model, "--output", report)
+        run("aspect-sentiment", "analyse", args.source, "--model", args.model, "--store", store)
+        command("report on its store", "report", store, "--output", report)
+
+        repeat(store, args.reviews)
+        call(f"{len(TOPICS)} new topics for {args.reviews:,}", store, args.model, f"analysis.set_topics({TOPICS})")
+        print(f"the file: {store.stat().st_size / 1e6:,.0f} MB")
+        call("opening", store, args.model, "len(Analysis.open(store))")
+        command("report", "report", store, "--output", report)
+
+        write_new_reviews(args.source, args.added, new)
+        flags = ["--model", args.model, *(flag for topic in TOPICS for flag in ("--topic", topic))]
+        command(f"adding {args.added:,} to none", "analyse", new, "--store", Path(folder, "empty.db"), *flags)
+        command(f"adding {args.added:,} to {args.reviews:,}", "analyse", new, "--store", store, *flags)
+
+
+if __name__ == "__main__":
+    main()

@@ -3,12 +3,14 @@
 python benchmarks/stored_analysis.py REVIEWS.csv [--reviews 100000] [--model small]
 
 The file is analysed once, and its reviews and findings are then repeated, each with a number added to its text. It
-needs a column of texts that is found without a flag, and at least as many rows as `--added`.
+needs a column of texts that is found without a flag, and at least as many rows as `--added`. `--reviews` has
+to be well over 10,000. For the time of another release, run its `report` on the same file.
 """
 
 import argparse
 import csv
 import os
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -19,8 +21,10 @@ from pathlib import Path
 
 from aspect_sentiment.reviews.records import Text
 from aspect_sentiment.reviews.table import read_reviews
+from aspect_sentiment.store.codebook import best_topics
 from aspect_sentiment.store.database import Database
 from aspect_sentiment.store.findings import (
+    FINE_REVIEWS,
     Finding,
     current_model,
     judgement_of,
@@ -91,6 +95,19 @@ def repeat(store: Path, total: int) -> None:
     database.close()
 
 
+def changed_by_rounding(store: Path, originals: int) -> float:
+    """The share of findings whose best topic differs between the first reviews and a copy of them in 8 bits."""
+    database, copy = Database(store), -(-FINE_REVIEWS // originals) * originals
+    with database.reading():
+        best, model = best_topics(database), current_model(database)
+        exact, rounded = (
+            [best.get(finding, [None])[0] for finding in read_findings(database, model, where)["id"].tolist()]
+            for where in (f"review < {originals}", f"review BETWEEN {copy} AND {copy + originals - 1}")
+        )
+    database.close()
+    return statistics.mean(one != other for one, other in zip(exact, rounded, strict=True))
+
+
 def write_new_reviews(source: Path, count: int, path: Path) -> None:
     table = read_reviews(source)
     with path.open("w", newline="", encoding="utf-8") as file:
@@ -116,6 +133,7 @@ def main() -> None:
         repeat(store, args.reviews)
         call(f"{len(TOPICS)} new topics for {args.reviews:,}", store, args.model, f"analysis.set_topics({TOPICS})")
         print(f"the file: {store.stat().st_size / 1e6:,.0f} MB")
+        print(f"topics changed by 8 bits: {changed_by_rounding(store, len(read_reviews(args.source))):.2%}")
         call("opening", store, args.model, "len(Analysis.open(store))")
         command("report", "report", store, "--output", report)
 

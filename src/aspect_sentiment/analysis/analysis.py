@@ -10,7 +10,7 @@ from ..processing.text_requests import as_aspect_list
 from ..processing.topic_requests import Topics, parse_topics
 from ..report.contents import ReportOptions
 from ..report.grouping import read_groups
-from ..report.writing import REPORT_SUFFIXES, write_report
+from ..report.writing import REPORT_SUFFIXES, check_options, write_report
 from ..reviews.options import ReadingOptions
 from ..reviews.sources import split_sources
 from ..store.codebook import read_codebook, revised_codebook
@@ -23,7 +23,7 @@ from ..topics.files import as_topics
 from ..topics.proposal import Proposal, TooFewOpinions
 from .analyser import Analyser
 from .coding import NO_TOPIC_HEAD, Coder
-from .contents import stored_contents
+from .contents import group_columns, stored_contents
 from .exports import Incoming, read_exports
 from .frames import code_frame, finding_frame, review_frame
 from .listener import Listener
@@ -173,6 +173,7 @@ class Analysis:
         title = title or (database.path.stem if database.path else ReportOptions.title)
         options = ReportOptions(title, [by] if isinstance(by, str) else by, terms, compare, keep_contacts)
         with database.reading():
+            check_options(group_columns(read_layout(database)), options)
             notes = write_report(stored_contents(database, bool(terms)), output, options, overwrite=overwrite)
         for note in notes:
             self.listener.say(note)

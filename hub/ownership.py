@@ -10,6 +10,7 @@ import json
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
+from itertools import count
 from pathlib import Path
 
 RECORD = ".aspect-sentiment-written"
@@ -58,6 +59,18 @@ def foreign_files(folder: Path, names: Iterable[str]) -> list[str]:
     return [name for name in present if (name, digest_of(folder / name)) not in written]
 
 
+def is_intact(folder: Path) -> bool:
+    """Whether a folder that was written once still holds all of its files, unchanged."""
+    written = read_record(folder / RECORD)
+    return bool(written) and all((folder / n).is_file() and digest_of(folder / n) == digest for n, digest in written)
+
+
+def free_name(path: Path) -> Path:
+    """Where a result can go if its own place has been taken during the work."""
+    names = (path.with_stem(f"{path.stem}-{number}") for number in count(2))
+    return next(name for name in names if not os.path.lexists(name))
+
+
 def refuse_to_replace(place: object, foreign: Sequence[str]) -> None:
     """Raise, if there are any `foreign` files in the folder or the repository `place`."""
     if not foreign:
@@ -67,5 +80,5 @@ def refuse_to_replace(place: object, foreign: Sequence[str]) -> None:
         names += f" and {len(foreign) - NAMES_SHOWN} more"
     raise WouldLoseWork(
         f"This would replace {names} in {place}, which aspect-sentiment did not write or someone has changed since. "
-        "Write somewhere else, or allow it with --overwrite (overwrite=True in Python)."
+        "Write somewhere else, or allow it with `overwrite`."
     )

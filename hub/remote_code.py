@@ -24,8 +24,8 @@ def _source(module: str) -> str:
     return Path(spec.origin).read_text(encoding="utf-8")
 
 
-def export_code(folder: Path) -> None:
-    """Write the entry module and all that it imports."""
+def code_files() -> dict[str, str]:
+    """The entry module and all that it imports, by the names of their files."""
     sources: dict[str, str] = {}
     pending = [f"{__name__.partition('.')[0]}.{ENTRY_MODULE}"]
     while pending:
@@ -36,8 +36,12 @@ def export_code(folder: Path) -> None:
             pending += [util.resolve_name(m[2] + m[3], package) for m in _RELATIVE_IMPORT.finditer(sources[name])]
     # Only Python files reach the module cache, so the card's template travels as one.
     sources["card_template"] = f'"""The template of the model card."""\n\nTEMPLATE = {TEMPLATE!r}\n'
-    for name, source in sources.items():
-        (folder / f"{name}.py").write_text(_RELATIVE_IMPORT.sub(r"\1.\3\4", source), encoding="utf-8")
+    return {f"{name}.py": _RELATIVE_IMPORT.sub(r"\1.\3\4", source) for name, source in sources.items()}
+
+
+def export_code(folder: Path) -> None:
+    for name, source in code_files().items():
+        (folder / name).write_text(source, encoding="utf-8")
 
 
 def export_handler(folder: Path) -> None:

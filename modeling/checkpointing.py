@@ -28,6 +28,7 @@ class AspectSentimentPreTrainedModel(PreTrainedModel):
     _supports_sdpa = True
     _supports_flash_attn = True
     _processor: AspectSentimentProcessor | None = None
+    _home: Path | None = None  # the folder that it was last loaded from or saved to
 
     @property
     def processor(self) -> AspectSentimentProcessor:
@@ -64,7 +65,7 @@ class AspectSentimentPreTrainedModel(PreTrainedModel):
     def from_pretrained(cls, pretrained_model_name_or_path: Any, *args: Any, **kwargs: Any) -> Any:
         """Load a whole checkpoint or raise. It computes in float32, however stored, unless `dtype` says otherwise."""
         source = pretrained_model_name_or_path
-        dtype = kwargs.pop("torch_dtype", None) or kwargs.get("dtype")
+        dtype = kwargs.get("dtype")
         kwargs["dtype"] = torch.float32 if dtype in (None, "auto") else dtype
         wants_info = kwargs.pop("output_loading_info", False)
         try:
@@ -86,23 +87,27 @@ class AspectSentimentPreTrainedModel(PreTrainedModel):
         for module in model.modules():
             if hasattr(module, "load_files"):
                 module.load_files(source, **hub_arguments)
+        if Path(source).is_dir():
+            model._home = Path(source, kwargs.get("subfolder") or "").resolve()
         return (model, info) if wants_info else model
 
     def save_pretrained(self, save_directory: Any, is_main_process: bool = True, **kwargs: Any) -> None:  # type: ignore[override]
-        """Write config, weights, tokenizers, remote code, card and endpoint handler. A failure changes no file."""
+        """Write config, weights, tokenizers, remote code, card and endpoint handler. A failure changes no file.
+
+        Files that this package did not write, or that were changed since, are replaced only with `overwrite=True`.
+        """
         if not is_main_process:
             return
-        push = kwargs.pop("push_to_hub", False)
+        push, overwrite = kwargs.pop("push_to_hub", False), kwargs.pop("overwrite", False)
         names = ("repo_id", "token", "private", "revision", "commit_message", "create_pr")
         upload = {"repo_id": Path(save_directory).name} | {name: kwargs.pop(name) for name in names if name in kwargs}
-        with staged_folder(Path(save_directory)) as folder:
-            self._save_loadable(folder, **kwargs)
-            write_code_and_card(folder, self.config, self._widget_scores())
+        with staged_folder(Path(save_directory), overwrite) as folder:
+            self._write_checkpoint(folder, **kwargs)
+        self._home = Path(save_directory).resolve()
         if push:
-            self.push_to_hub(**upload)
+            self.push_to_hub(**upload, overwrite=overwrite)
 
-    def _save_loadable(self, folder: Path, **kwargs: Any) -> None:
-        """Write only what the installed package needs to load the model."""
+    def _write_checkpoint(self, folder: Path, **kwargs: Any) -> None:
         tokenizer = self.processor.tokenizer
         kwargs.setdefault("save_original_format", False)
         super().save_pretrained(folder, **kwargs)
@@ -110,6 +115,7 @@ class AspectSentimentPreTrainedModel(PreTrainedModel):
         for module in self.modules():
             if save_files := getattr(module, "save_files", None):
                 save_files(folder)
+        write_code_and_card(folder, self.config, self._widget_scores())
 
     @torch.no_grad()
     def _widget_scores(self) -> list[list[float]]:
@@ -124,10 +130,13 @@ class AspectSentimentPreTrainedModel(PreTrainedModel):
         return (logits.float() / self.config.temperature).softmax(dim=1).tolist()
 
     def push_to_hub(self, repo_id: str, *, max_shard_size: int | str = "50GB", **kwargs: Any) -> Any:  # type: ignore[override]
-        """Upload what `save_pretrained` writes, as one commit. Takes `private`, `token`, `revision` and the like."""
+        """Upload what `save_pretrained` writes, as one commit, with the edits in the model's folder.
+
+        A new repository is private unless `private=False`. Takes `token`, `revision`, `overwrite` and the like.
+        """
         with tempfile.TemporaryDirectory() as folder:
-            self.save_pretrained(folder, max_shard_size=max_shard_size)
-            return upload_checkpoint(Path(folder), repo_id, **kwargs)
+            self._write_checkpoint(Path(folder), max_shard_size=max_shard_size)
+            return upload_checkpoint(Path(folder), repo_id, home=self._home, **kwargs)
 
     @classmethod
     def register_for_auto_class(cls, auto_class: Any = "AutoModel") -> None:

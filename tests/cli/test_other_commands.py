@@ -44,3 +44,25 @@ def test_a_guided_model_exports_without_its_guidance(command, build):
     with pytest.raises(SystemExit, match="Name them with --aspect"):
         command("predict", SENTENCE, "--model", "fast")
     assert "pasta: " in command("predict", SENTENCE, "--model", "fast", "--aspect", "pasta")
+
+
+def test_the_list_of_errors_does_not_replace_a_corrected_one(command):
+    Path("gold.csv").write_text(LABELLED)
+    for _ in range(2):
+        command("evaluate", "gold.csv", "--errors", "wrong.csv")
+    Path("wrong.csv").write_text("mine")
+    with pytest.raises(SystemExit, match=r"would replace wrong\.csv"):
+        command("evaluate", "gold.csv", "--errors", "wrong.csv")
+    command("evaluate", "gold.csv", "--errors", "wrong.csv", "--overwrite")
+    assert "service" in Path("wrong.csv").read_text()
+
+
+@pytest.mark.parametrize("name", ["README.md", "handler.py", "results.py"])
+def test_an_export_neither_replaces_nor_deletes_a_file_of_the_users(command, name):
+    Path("proj").mkdir()
+    Path("proj", name).write_text("mine")
+    with pytest.raises(SystemExit, match=f"would replace {name}"):
+        command("export", "-o", "proj")
+    assert [path.read_text() for path in Path("proj").iterdir()] == ["mine"]
+    command("export", "-o", "proj", "--overwrite")
+    command("export", "-o", "proj")

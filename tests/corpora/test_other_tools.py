@@ -128,6 +128,12 @@ def test_offsets_do_not_drift(load, caplog, name, content, start):
     assert not caplog.text
 
 
+def test_untouched_doccano_examples_are_left_out(load, caplog):
+    untouched = {"id": 2, "text": "The tea was cold.", "label": [], "Comments": []}
+    assert load("doccano.jsonl", [untouched, *SAME_ASPECTS["doccano.jsonl"]]) == [PLAIN]
+    assert "left out 1 examples without a span" in caplog.text
+
+
 def test_spans_that_cut_words_are_reported(load, caplog):
     load("a.jsonl", [{"text": TEXT, "label": [[7, 10, "good"], [20, 29, "bad"]]}])
     assert "1 spans begin or end inside a word, such as 'oup'" in caplog.text

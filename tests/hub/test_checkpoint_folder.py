@@ -77,6 +77,17 @@ def test_a_failed_save_changes_no_file(folder, build, monkeypatch):
     assert {path.name: path.read_bytes() for path in folder.iterdir()} == before
 
 
+def test_a_save_keeps_an_edited_card_or_is_refused(folder, build):
+    (folder / "README.md").write_text("mine")
+    AutoModel.from_pretrained(folder).save_pretrained(folder)  # nothing new to say
+    weights = (folder / "model.safetensors").read_bytes()
+    with pytest.raises(FileExistsError, match=r"README\.md"):
+        build().save_pretrained(folder)
+    assert (folder / "README.md").read_text() == "mine" and (folder / "model.safetensors").read_bytes() == weights
+    build().save_pretrained(folder, overwrite=True)
+    assert (folder / "README.md").read_text() != "mine"
+
+
 def test_a_save_leaves_nothing_of_the_last_checkpoint_and_all_else(build, tmp_path):
     used = tmp_path / "used"
     (used / "checkpoint-1").mkdir(parents=True)

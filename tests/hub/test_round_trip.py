@@ -42,11 +42,11 @@ def test_every_route_pushes_the_complete_folder(world, route):
     assert {"config.json", "tokenizer.json", "README.md", "handler.py", "requirements.txt", "remote_entry.py"} < set(
         pushed
     )
-    assert {Path(name).suffix for name in pushed} == {".json", ".md", ".py", ".txt", ".safetensors"}
+    assert {Path(name).suffix for name in pushed} == {".json", ".md", ".py", ".txt", ".safetensors", ""}
     assert pushed["model.safetensors"] in world.large_files.values()
     assert f'model="user/{route}"' in pushed["README.md"].decode()
     assert TOKEN.encode() not in b"".join(pushed.values())
-    assert world.repos[f"user/{route}"]["private"] == (route == "script")
+    assert world.repos[f"user/{route}"]["private"]
 
 
 def test_a_private_branch_holds_both_tokenizers_and_loads_without_remote_code(world):
@@ -61,6 +61,27 @@ def test_a_second_push_replaces_the_model_and_a_revision_pins_the_first(world):
     assert {"model.safetensors.index.json", "notes.txt"} < pushed.keys()
     assert not [name for name in pushed if name.startswith(("model.safetensors", "generator")) and "index" not in name]
     assert "never" in world.errors["no such revision"]
+
+
+def test_a_repository_is_public_only_when_asked(world):
+    assert not world.repos["user/open"]["private"] and not world.repos["user/open-command"]["private"]
+
+
+@pytest.mark.parametrize("route", ["edited-command", "edited-model", "edited-trainer"])
+def test_a_push_takes_the_edits_of_the_folder_along(world, route):
+    assert "local edits" not in world.errors, world.errors["local edits"]
+    pushed = world.repos[f"user/{route}"]["refs"]["main"]
+    assert all(pushed[name].endswith(b"# mine\n") for name in ("README.md", "handler.py", "requirements.txt"))
+
+
+def test_a_push_keeps_the_edits_on_the_hub_or_is_refused(world):
+    assert "hub edits" not in world.errors, world.errors["hub edits"]
+    refs = world.repos["user/repaired"]["refs"]
+    assert refs["same model"]["README.md"] == refs["same model"]["requirements.txt"] == b"mine"
+    for route in ("new card", "new card by training", "edits pushed before", "foreign model"):
+        assert "This would replace" in world.errors[route] and "overwrite" in world.errors[route]
+    assert refs["refused"] == refs["same model"] and not list(world.folder.glob("unstarted/[!.]*"))
+    assert b"RILGNet" in refs["main"]["README.md"]
 
 
 def test_a_pull_request_can_be_against_a_branch(world):
@@ -98,7 +119,7 @@ def test_a_failed_push_leaves_the_checkpoint_whole(world, name):
 
 def test_a_stranger_gets_the_same_answers_and_can_save_again(world):
     cases = [
-        (world.aclt, "user/model", {}),
+        (world.aclt, "user/open", {}),
         (world.rilgnet, "user/pipeline", {"token": TOKEN, "revision": "v2"}),
         (world.aclt, world.aclt, {}),
         (world.rilgnet, world.rilgnet, {}),

@@ -1,5 +1,4 @@
 import json
-import shutil
 from pathlib import Path
 
 import pytest
@@ -8,6 +7,7 @@ from safetensors.torch import load_file
 from transformers import pipeline
 
 from aspect_sentiment import ready_model
+from aspect_sentiment.hub.ownership import RECORD
 from aspect_sentiment.ready import resolve
 from aspect_sentiment.ready.pack import pack_adapter, pack_whole
 from aspect_sentiment.training.run import main
@@ -41,12 +41,19 @@ def test_a_model_packed_whole_is_stored_in_float16_and_computes_in_float32(train
     assert pipe(SENTENCE) == expected != []
 
 
-def test_a_users_own_model_named_multilingual_is_not_replaced(trained, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    (tmp_path / "multilingual").mkdir()
-    assert resolve.is_ready("multilingual")
-    shutil.copytree(trained, "multilingual", dirs_exist_ok=True)
-    assert resolve.load_model("multilingual").name_or_path == "multilingual"
+@pytest.mark.parametrize("damage", ["flip", "remove", "forget"])
+def test_a_damaged_cache_is_made_again(trained_pipe, tmp_path, monkeypatch, caplog, damage):
+    monkeypatch.setattr(resolve, "cached_assets_path", lambda *_: tmp_path)
+    folder = resolve.cached_folder("tiny", [b"content"], trained_pipe.save_pretrained)
+    weights = folder / "model.safetensors"
+    whole = weights.read_bytes()
+    if damage == "flip":  # it would still load, with other scores
+        weights.write_bytes(whole[:-2] + bytes([whole[-2] ^ 1]) + whole[-1:])
+    else:
+        (folder / ("tokenizer.json" if damage == "remove" else RECORD)).unlink()
+    assert resolve.cached_folder("tiny", [b"content"], trained_pipe.save_pretrained) == folder
+    assert weights.read_bytes() == whole and (folder / "tokenizer.json").is_file()
+    assert str(folder) in caplog.text and list(tmp_path.iterdir()) == [folder]
 
 
 def test_an_unknown_name_lists_the_ready_models():

@@ -10,7 +10,7 @@ from aspect_sentiment.ready import resolve
 from aspect_sentiment.runtime import export
 from aspect_sentiment.runtime.export import export_onnx
 from aspect_sentiment.runtime.onnx_encoder import OnnxEncoder
-from support.checks import assert_same
+from support.checks import assert_same, run_python
 from support.tiny import SENTENCE, reviews
 from support.variants import VARIANTS
 
@@ -142,3 +142,13 @@ def test_the_fast_flag_exports_once_for_each_model(command, trained, trained_pip
     assert export.fast_export(model) != folder
     with pytest.raises(SystemExit, match="no other --dtype"):
         command("predict", SENTENCE, "--fast", "--dtype", "bfloat16")
+
+
+def test_onnx_runtime_leaves_no_telemetry(trained_pipe, tmp_path, monkeypatch):
+    export_onnx(trained_pipe.model, tmp_path / "export")
+    monkeypatch.delenv("ORT_DISABLE_TELEMETRY")
+    script = "import sys, aspect_sentiment, transformers; transformers.AutoModel.from_pretrained(sys.argv[1])"
+    home = tmp_path / "home"
+    home.mkdir()
+    run_python("-c", script, tmp_path / "export", HOME=str(home), XDG_CACHE_HOME=str(home))
+    assert not [path for path in home.rglob("*") if path.is_file()]

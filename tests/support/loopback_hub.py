@@ -78,7 +78,14 @@ class Handler(BaseHTTPRequestHandler):
 
     def tree(self, folder=""):
         names = [name for name in self.files if name.startswith(folder)]
-        self.reply([{"type": "file", "path": name, "size": len(self.files[name]), "oid": "0" * 40} for name in names])
+        self.reply([self.entry(name, self.files[name]) for name in names])
+
+    def entry(self, name, content):
+        entry = {"type": "file", "path": name, "size": len(content)}
+        entry["oid"] = hashlib.sha1(b"blob %d\0%b" % (len(content), content)).hexdigest()
+        if content in self.server.large_files.values():
+            entry["lfs"] = {"oid": hashlib.sha256(content).hexdigest(), "size": len(content), "pointerSize": 130}
+        return entry
 
     def branch(self, name):
         self.repo["refs"].setdefault(name, dict(self.files))
@@ -130,6 +137,7 @@ class Handler(BaseHTTPRequestHandler):
 
 
 ROUTES = [
+    ("GET", "/api/whoami-v2", lambda handler: handler.reply({"name": "user"})),
     ("POST", "/api/repos/create", Handler.create),
     ("POST", "/api/validate-yaml", lambda handler: handler.reply({})),
     ("POST", f"/api/models/{REPO}/branch/(?P<name>.+)", Handler.branch),

@@ -1,6 +1,7 @@
 """Pushes by every route, in a process whose Hub is the loopback one. Prints each route's error, if any."""
 
 import json
+import shutil
 import sys
 from pathlib import Path
 
@@ -33,7 +34,7 @@ script = [
 
 def push_over_another_model():
     api, other = HfApi(token=TOKEN), AutoModel.from_pretrained(rilgnet)
-    other.push_to_hub("user/twice", token=TOKEN)
+    other.push_to_hub("user/twice", token=TOKEN, private=False)
     api.upload_file(path_or_fileobj=b"mine", path_in_repo="notes.txt", repo_id="user/twice")
     api.create_branch("user/twice", branch="first")
     model.push_to_hub("user/twice", token=TOKEN, max_shard_size="20KB")
@@ -44,11 +45,59 @@ def push_over_another_model():
 def push_a_large_export():
     export.MAX_INLINE_BYTES = 0
     export.export_onnx(model, Path(scratch, "large"))
-    load_model(f"{scratch}/large").push_to_hub("user/large", token=TOKEN, revision="onnx")
+    load_model(f"{scratch}/large").push_to_hub("user/large", token=TOKEN, revision="onnx", private=False)
     assert pipeline("aspect-sentiment", model=load_model("user/large@onnx"))("The pasta was great.")
 
 
+def push_local_edits():
+    trainer = AspectSentimentTrainer(AutoModel.from_pretrained(aclt), args)
+    trainer.save_model()
+    for _ in range(2):  # a later edit replaces an earlier one
+        for name in ("README.md", "handler.py", "requirements.txt"):
+            with Path(args.output_dir, name).open("a") as file:
+                file.write("\n# mine\n")
+        trainer.push_to_hub(repo_id="user/edited-trainer", token=TOKEN)
+    AutoModel.from_pretrained(args.output_dir).push_to_hub("user/edited-model", token=TOKEN)
+    push_command(args.output_dir, "user/edited-command")
+    shutil.rmtree(args.output_dir)
+
+
+def push_over_hub_edits():
+    api = HfApi(token=TOKEN)
+    model.push_to_hub("user/repaired", token=TOKEN)
+    for name in ("README.md", "requirements.txt"):
+        api.upload_file(path_or_fileobj=b"mine", path_in_repo=name, repo_id="user/repaired")
+    model.push_to_hub("user/repaired", token=TOKEN)
+    api.create_branch("user/repaired", branch="same model")
+
+
+def overwrite_hub_edits():
+    HfApi(token=TOKEN).create_branch("user/repaired", branch="refused")
+    push_command(rilgnet, "user/repaired", "--overwrite")
+
+
+def push_over_a_foreign_model():
+    api = HfApi(token=TOKEN)
+    api.create_repo("user/foreign")
+    api.upload_file(path_or_fileobj=b"theirs", path_in_repo="model.safetensors", repo_id="user/foreign")
+    model.push_to_hub("user/foreign", token=TOKEN)
+
+
+def push_command(*arguments):
+    commands.app(["push", *arguments, "--token", TOKEN], standalone_mode=False)
+
+
+to_repaired = ["--push_to_hub", "--hub_token", TOKEN, "--hub_model_id", "user/repaired"]
 routes = {
+    "local edits": push_local_edits,
+    "edits pushed before": lambda: model.push_to_hub("user/edited-model", token=TOKEN),
+    "hub edits": push_over_hub_edits,
+    "new card": lambda: push_command(rilgnet, "user/repaired"),
+    "new card by training": lambda: main([*script[:-2], f"{scratch}/unstarted", *to_repaired]),
+    "overwritten": overwrite_hub_edits,
+    "foreign model": push_over_a_foreign_model,
+    "open": lambda: model.push_to_hub("user/open", token=TOKEN, private=False),
+    "open command": lambda: push_command(aclt, "user/open-command", "--public"),
     "twice": push_over_another_model,
     "large": push_a_large_export,
     "pull request": lambda: model.push_to_hub("user/proposed", token=TOKEN, revision="dev", create_pr=True),
@@ -59,13 +108,13 @@ routes = {
         "user/pipeline", token=TOKEN, private=True, revision="v2"
     ),
     "trainer": lambda: AspectSentimentTrainer(AutoModel.from_pretrained(aclt), args).push_to_hub(token=TOKEN),
-    "script": lambda: main([*script, "--hub_token", TOKEN, "--hub_private_repo", "true"]),
-    "command": lambda: commands.app(["push", aclt, "user/command", "--token", TOKEN], standalone_mode=False),
+    "script": lambda: main([*script, "--hub_token", TOKEN]),
+    "command": lambda: push_command(aclt, "user/command"),
     "installed": lambda: pipeline("aspect-sentiment", model="user/pipeline", token=TOKEN, revision="v2")("a b", "b"),
     "no token": lambda: model.push_to_hub("user/never"),
     "script without token": lambda: main([*script[:-2], f"{scratch}/never", "--push_to_hub"]),
     "wrong token": lambda: model.push_to_hub("user/never", token="hf_wrong"),
-    "public": lambda: model.push_to_hub("user/model", token=TOKEN, private=True),
+    "public": lambda: model.push_to_hub("user/open", token=TOKEN, private=True),
     "refused": lambda: model.save_pretrained(f"{scratch}/refused", push_to_hub=True, token=TOKEN),
     "dropped": lambda: model.save_pretrained(f"{scratch}/dropped", push_to_hub=True, token=TOKEN),
 }

@@ -4,10 +4,12 @@ import pytest
 import torch
 from transformers import AutoModel
 
+from aspect_sentiment import AspectSentimentTrainer, AspectSentimentTrainingArguments
 from aspect_sentiment.evaluation.outcomes import Outcome
 from aspect_sentiment.training import few_labels
 from aspect_sentiment.training.label_sets import adopt_labels, check_spelling
-from aspect_sentiment.training.options import parse_options
+from aspect_sentiment.training.mixing import load_run_data
+from aspect_sentiment.training.options import DataOptions, parse_options
 from aspect_sentiment.training.temperature import refit_temperature
 from support.checks import write_jsonl
 from support.tiny import SENTENCE, opinion_reviews, record, reviews
@@ -29,7 +31,10 @@ def results(folder):
 
 @pytest.fixture
 def test_file(tmp_path):
-    return ["--test_file", write_jsonl(tmp_path / "test.jsonl", reviews())]
+    return [
+        "--test_file",
+        write_jsonl(tmp_path / "test.jsonl", [row | {"text": row["text"] + " Tuesday"} for row in reviews()]),
+    ]
 
 
 @pytest.mark.parametrize("label", ["postive", "nuetral", "negativ", "positive.", "neg"])
@@ -75,29 +80,60 @@ def test_a_run_says_when_it_made_the_model_worse(train, trained, test_file, caps
     assert "Training made the model WORSE on test.jsonl, in accuracy" in capsys.readouterr().out
 
 
-def test_partly_labelled_data_is_noticed_and_can_leave_the_tagger_alone(train, trained, test_file, caplog):
+@pytest.mark.parametrize("lora_rank", [0, 2])
+def test_a_model_that_is_worse_in_validation_is_not_the_result(train, trained, test_file, capsys, caplog, lora_rank):
+    flags = ["--model", trained, "--validation_file", test_file[1], *FAST, "--lora_rank", lora_rank]
+    swapped = relabelled(positive="negative", negative="positive")
+    folder = train("run", *flags, "--num_train_epochs", 5, rows=swapped)
+    start, kept = (AutoModel.from_pretrained(each) for each in (trained, folder))
+    torch.testing.assert_close(kept.state_dict(), start.state_dict(), rtol=0, atol=0)
+    assert kept.config.provenance == start.config.provenance and "data.jsonl" not in (folder / "README.md").read_text()
+    assert "keeps its starting weights" in caplog.text and "the starting model, unchanged" in capsys.readouterr().out
+    taken = results(train("run", *flags, "--num_train_epochs", 5, "--keep_worse", rows=swapped))
+    assert taken["eval_accuracy"] < taken["before_eval_accuracy"]
+
+
+PARTIAL = [row | {"aspects": row["aspects"][:1]} for row in reviews() if len(row["aspects"]) == 2]
+
+
+def test_labels_that_look_partial_do_not_teach_absence(train, trained, test_file, caplog):
     flags = ["--model", trained, *test_file, "--num_train_epochs", 5, "--learning_rate", 2e-3]
-    partial = [row | {"aspects": row["aspects"][:1]} for row in reviews() if len(row["aspects"]) == 2]
-    harmed = results(train("harmed", *flags, rows=partial))
-    assert "data.jsonl leaves out" in caplog.text and "--tagger false" in caplog.text
-    caplog.clear()
-    spared = results(train("spared", *flags, "--tagger", "false", rows=partial))
-    assert "leaves out" not in caplog.text
+    spared = results(train("spared", *flags, rows=PARTIAL))
+    assert "data.jsonl leaves out" in caplog.text
+    harmed = results(train("harmed", *flags, "--partial_labels", "false", rows=PARTIAL))
     assert harmed["test_span_f1"] < 0.9 < spared["test_span_f1"]
+
+
+def test_the_trainer_alone_notices_partial_labels_too(trained, tmp_path):
+    args = AspectSentimentTrainingArguments(str(tmp_path), use_cpu=True, eval_strategy="no")
+    for rows, teaches_absence in ((PARTIAL, False), (reviews(), True)):
+        trainer = AspectSentimentTrainer(AutoModel.from_pretrained(trained), args, train_dataset=rows)
+        assert {row["exhaustive"] for row in trainer.train_dataset} == {teaches_absence}
+
+
+def test_a_new_model_learns_no_tagger_from_partial_labels(train):
+    with pytest.raises(SystemExit, match=r"data\.jsonl leaves out .* --model small"):
+        train("run", rows=PARTIAL)
+    assert not AutoModel.from_pretrained(train("run", "--partial_labels", "true", rows=PARTIAL)).config.tagger
 
 
 @pytest.mark.parametrize(("flag", "head"), [("--opinions", "opinion_linker"), ("--topics", "topic_head")])
 def test_a_head_that_is_turned_off_stays_and_is_not_taught(train, topical, flag, head):
-    folder = train("run", "--model", topical, flag, "false", "--weight_decay", 0, rows=opinion_reviews())
+    folder = train(
+        "run", "--model", topical, flag, "false", "--weight_decay", 0, "--keep_worse", rows=opinion_reviews()
+    )
     old, new = (getattr(AutoModel.from_pretrained(each), head).state_dict() for each in (topical, folder))
     torch.testing.assert_close(new, old, rtol=0, atol=0)
 
 
-def test_test_texts_in_the_training_file_are_reported(train, tmp_path, caplog):
+def test_test_texts_are_dropped_from_the_training_file(train, tmp_path, caplog):
     shouted = [row | {"text": row["text"].upper()} for row in reviews()[:3]]
     test = write_jsonl(tmp_path / "test.jsonl", [*shouted, record("Fine tea.", tea="positive")])
-    train("run", "--test_file", test, "--validation_size", 0, "--eval_strategy", "no")
-    assert "3 of the 4 test texts are also among the training texts of data.jsonl" in caplog.text
+    options = DataOptions(train_file=write_jsonl(tmp_path / "a.jsonl", reviews()), test_file=test, validation_size=0)
+    assert [row["text"] for row in load_run_data(options, 0).sources[0].records] == [r["text"] for r in reviews()[3:]]
+    assert "dropped 3 texts" in caplog.text
+    with pytest.raises(SystemExit, match="Every training text is also"):
+        train("run", "--test_file", tmp_path / "a.jsonl")
 
 
 def arguments(*flags, texts=100):

@@ -9,6 +9,7 @@ from transformers import AutoModel, Trainer, pipeline
 
 from aspect_sentiment.corpora.records import text_key
 from aspect_sentiment.training import building, mixing, run, stopwatch
+from aspect_sentiment.training.checkpoints import PREPARED
 from aspect_sentiment.training.distillation import Teacher
 from aspect_sentiment.training.options import DataOptions, parse_options
 from support.checks import write_jsonl
@@ -150,7 +151,7 @@ def test_a_resumed_run_does_not_ask_the_teacher_again(train, trained, tmp_path, 
         train("killed", *flags, "--teacher_weight", 0.9)
     resumed = train("killed", *flags)
     torch.testing.assert_close(*(load_file(folder / "model.safetensors") for folder in (resumed, whole)))
-    assert not list(resumed.glob("checkpoint-*"))
+    assert not list(resumed.glob("checkpoint-*")) and not (resumed / PREPARED).exists()
 
 
 def test_a_wildcard_names_a_family_of_corpora(monkeypatch):

@@ -132,7 +132,9 @@ def test_the_trainers_figures_are_the_pipelines(build, tmp_path):
 
 def test_batches_are_grouped_by_length_and_differ_by_epoch():
     lengths = [(7 * index) % 50 for index in range(203)]
-    first, second = (list(LengthGroupedOrder(lengths, [None] * len(lengths), 8, 0, lambda e=epoch: e)) for epoch in (0, 1))
+    first, second = (
+        list(LengthGroupedOrder(lengths, [None] * len(lengths), 8, 0, lambda e=epoch: e)) for epoch in (0, 1)
+    )
     assert sorted(first) == list(range(203)) and first != second
     batches = [[lengths[index] for index in first[start : start + 8]] for start in range(0, 200, 8)]
     assert max(max(batch) - min(batch) for batch in batches) <= 3

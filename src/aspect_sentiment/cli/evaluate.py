@@ -6,11 +6,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from .options import (
-    DEFAULT_MODEL,
-    Device,
-    Model,
-)
+from .options import DEFAULT_MODEL, Device, Model, Overwrite
 
 
 def evaluate(
@@ -24,6 +20,7 @@ def evaluate(
     errors: Annotated[Path | None, Option(help="Write the wrong cases to this file.")] = None,
     as_json: Annotated[bool, Option("--json", help="Print the scores as JSON.")] = False,
     device: Device = None,
+    overwrite: Overwrite = False,
 ) -> None:
     """Score a model on labelled data."""
     name = data or dataset
@@ -37,11 +34,13 @@ def evaluate(
     from aspect_sentiment.tables.destinations import check_output
 
     if errors:
-        check_output(errors, Path(name))
+        check_output(errors, Path(name), overwrite=overwrite)
     records = read_gold(name, split, data_dir)
     opinions = load_opinions(name.lower(), split, data_dir) if explanations else None
     loaded = Analyser(model, device=device).pipe.model
-    scores = evaluate_model(loaded, records, extract, errors) | (analyse(loaded, opinions) if opinions else {})
+    scores = evaluate_model(loaded, records, extract, errors, overwrite)
+    if opinions:
+        scores |= analyse(loaded, opinions)
     if as_json:
         print(json.dumps(scores, indent=2))
     else:

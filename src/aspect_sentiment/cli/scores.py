@@ -32,7 +32,9 @@ def _cases(outcomes: Sequence[Outcome], labels: Sequence[str]) -> Iterator[Row]:
             yield {"text": text, "aspect": text[aspect["start"] : aspect["end"]], **aspect, **verdict}
 
 
-def evaluate_model(model: SentimentModel, records: list[Record], extract: bool, errors: Path | None) -> dict[str, Any]:
+def evaluate_model(
+    model: SentimentModel, records: list[Record], extract: bool, errors: Path | None, overwrite: bool = False
+) -> dict[str, Any]:
     """The metrics, and `confusion[gold][predicted]`. The wrong cases go to `errors`, the surest first."""
     labels = label_keys(model.config)
     check_labels([aspect["label"] for record in records for aspect in labelled(record)], labels)
@@ -42,7 +44,7 @@ def evaluate_model(model: SentimentModel, records: list[Record], extract: bool, 
     scores, cases = score_outcomes(outcomes, labels), list(_cases(outcomes, labels))
     if errors is not None:
         wrong = (case for case in cases if case["label"] != case["predicted"])
-        write_rows(errors, CASE_TYPES, sorted(wrong, key=lambda case: -case["score"]))
+        write_rows(errors, CASE_TYPES, sorted(wrong, key=lambda case: -case["score"]), overwrite=overwrite)
     counts = Counter((case["label"], case["predicted"]) for case in cases)
     return {**scores, "confusion": {gold: {label: counts[gold, label] for label in labels} for gold in labels}}
 

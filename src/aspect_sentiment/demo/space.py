@@ -4,7 +4,7 @@ import shutil
 from importlib import metadata
 from pathlib import Path
 
-from ..ready.resolve import is_ready, load_model
+from ..ready.resolve import READY_MODELS, load_model
 from .widgets import gr
 
 README = """---
@@ -32,8 +32,8 @@ def write_space(model: str, folder: Path) -> None:
     """The folder gets a copy of this package, and of a local `model`, so it needs nothing unpublished."""
     if folder.exists() and any(folder.iterdir()):
         raise ValueError(f"{folder} is not empty. Name a new folder for the Space.")
-    is_local = not is_ready(model) and Path(model).is_dir()
-    if not is_ready(model):
+    is_local = model not in READY_MODELS and Path(model).is_dir()
+    if model not in READY_MODELS:
         loaded = load_model(model)  # a wrong name fails here, not in the Space
         if is_local:
             loaded.save_pretrained(folder / "model")

@@ -1,10 +1,10 @@
 """Turning a model's name into its folder."""
 
 import hashlib
-import os
-import shutil
+import logging
 import tempfile
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +14,10 @@ from huggingface_hub.utils import validate_repo_id
 from transformers import AutoConfig, AutoModel
 
 from ..configuration.configuration_base import AspectSentimentConfig
+from ..hub.ownership import is_intact
 from .adapter import ADAPTER_WEIGHTS, merge_adapter
+
+logger = logging.getLogger(__name__)
 
 HERE = Path(__file__).parent
 READY_MODELS = ("small", "base", "multilingual")
@@ -32,28 +35,25 @@ def ready_model(name: str = "small") -> str:
     return str(merged_checkpoint(folder) if (folder / ADAPTER_WEIGHTS).is_file() else folder)
 
 
-def is_ready(name: str) -> bool:
-    """A user's own model in a folder named `multilingual` keeps that name, which earlier releases did not reserve."""
-    return name in READY_MODELS and not (name == "multilingual" and Path(name, "config.json").is_file())
-
-
-def cached_folder(name: str, content: Iterable[bytes | memoryview], write: Callable[[Path], None]) -> Path:
-    """A folder that is made once from `content`. It is named after that, and appears only when it is whole."""
+def cached_folder(name: str, content: Iterable[bytes | memoryview], save: Callable[[Path], None]) -> Path:
+    """A checkpoint that is made from `content` and named after it. It is made again if it is damaged."""
     digest, cache = hashlib.sha256(), cached_assets_path("aspect-sentiment", "models")
     for part in content:
         digest.update(part)
-    target = cache / f"{name}-{digest.hexdigest()[:12]}"
-    if not target.is_dir():
-        stage = tempfile.mkdtemp(prefix=".writing-", dir=cache)
+    target = cache / f"{name}-{digest.hexdigest()[:16]}"
+    if is_intact(target):
+        return target
+    with tempfile.TemporaryDirectory(prefix=".writing-", dir=cache) as scratch:
+        if target.exists() and not is_intact(target):
+            logger.warning("The cached model in %s is damaged, and is made again.", target)
+            with suppress(FileNotFoundError):  # another process has noticed too
+                target.rename(Path(scratch, "damaged"))
+        save(Path(scratch, "new"))
         try:
-            write(Path(stage))
-            os.chmod(stage, 0o755)
-            os.rename(stage, target)
+            Path(scratch, "new").rename(target)
         except OSError:
-            if not target.is_dir():  # otherwise another process got there first
+            if not is_intact(target):  # otherwise another process got there first
                 raise
-        finally:
-            shutil.rmtree(stage, ignore_errors=True)
     return target
 
 
@@ -67,7 +67,7 @@ def load_model(name: str, **kwargs: Any) -> Any:
 
     `ID@REVISION` names a branch, a tag or a commit on the Hub.
     """
-    source, revision = ready_model(name) if is_ready(name) else name, kwargs.pop("revision", None)
+    source, revision = ready_model(name) if name in READY_MODELS else name, kwargs.pop("revision", None)
     if not Path(source).is_dir() and "@" in source:
         source, _, revision = source.partition("@")
         if not revision or source in READY_MODELS or Path(source).is_dir():

@@ -46,7 +46,7 @@ def _graph(model: Any) -> onnx.ModelProto:
     return program.model_proto
 
 
-def export_onnx(model: Any, folder: Path, int8: bool = False) -> None:
+def export_onnx(model: Any, folder: Path, int8: bool = False, overwrite: bool = False) -> None:
     """Save a checkpoint like `model`'s, whose encoder is an ONNX graph."""
     if isinstance(model.encoder, OnnxEncoder):
         raise ValueError("This model is an ONNX export already. Export the model that it came from.")
@@ -72,7 +72,7 @@ def export_onnx(model: Any, folder: Path, int8: bool = False) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         onnx.save(graph, Path(scratch, GRAPH_FILE), save_as_external_data=external, location=WEIGHTS_FILE)
         exported.encoder.load_files(scratch)
-    exported.save_pretrained(folder)
+    exported.save_pretrained(folder, overwrite=overwrite)
 
 
 def fast_export(model: Any) -> Path:

@@ -5,12 +5,11 @@ import shutil
 import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
-from itertools import count
 from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from ..hub.ownership import WouldLoseWork, digest_of, foreign_files, note_written, refuse_to_replace
+from ..hub.ownership import WouldLoseWork, digest_of, foreign_files, free_name, note_written, refuse_to_replace
 
 OUTPUT_SUFFIXES = (".jsonl", ".csv", ".tsv", ".xlsx", ".parquet")
 
@@ -61,11 +60,6 @@ def reserved(path: Path) -> Iterator[None]:
         lock.release()
 
 
-def _free_name(target: Path) -> Path:
-    names = (target.with_stem(f"{target.stem}-{number}") for number in count(2))
-    return next(name for name in names if not os.path.lexists(name))
-
-
 @contextmanager
 def whole_file(path: Path, overwrite: bool = False) -> Iterator[Path]:
     """A scratch file that then becomes `path`, with the old one's mode. The next run clears up after a killed one.
@@ -82,7 +76,7 @@ def whole_file(path: Path, overwrite: bool = False) -> Iterator[Path]:
             if target.exists():
                 shutil.copymode(target, scratch)
             is_foreign = not overwrite and foreign_files(target.parent, [target.name])
-            written = _free_name(target) if is_foreign else target
+            written = free_name(target) if is_foreign else target
             note_written(written.parent, {written.name: digest_of(scratch)})
             scratch.replace(written)
         finally:

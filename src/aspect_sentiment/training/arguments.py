@@ -22,6 +22,11 @@ class AspectSentimentTrainingArguments(TrainingArguments):
     balance_classes: bool = option(False, "Weight each label's loss by the inverse of its frequency.")
     early_stopping_patience: int = option(3, "Stop after this many evaluations without a new best. 0 never stops.")
     calibrate: bool = option(True, "Fit the temperature of the scores on the validation data, after training.")
+    partial_labels: bool | None = option(
+        None, "Whether the texts leave aspects unmarked, and so must not teach absence. By default a model checks."
+    )
+    keep_worse: bool = option(False, "Take the trained weights even if the starting model does better in validation.")
+    overwrite: bool = option(False, "Replace files that aspect-sentiment did not write, or that were changed since.")
 
     num_train_epochs: float = option(5.0, "Passes over the training data.")
     per_device_train_batch_size: int = option(16, "Encoder inputs in one batch on one device; 32 for RILGNet.")

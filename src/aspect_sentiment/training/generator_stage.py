@@ -13,7 +13,15 @@ from ..hub.folder import staged_folder
 from ..modeling.guidance import MAX_PROMPT_TOKENS, write_prompt
 from ..processing.rows import pad
 from ..processing.tagging import IGNORED
-from .checkpoints import checkpoint_to_resume, remove_checkpoints
+from .checkpoints import (
+    PREPARED,
+    check_same_run,
+    checkpoint_to_resume,
+    fingerprint,
+    note_fingerprint,
+    noted_fingerprint,
+    remove_checkpoints,
+)
 from .options import ModelOptions
 from .ordering import OrderedTrainer
 from .stopwatch import Stopwatch
@@ -24,7 +32,7 @@ MAX_TOKENS = 100  # of a sentence, as in the paper
 EVALUATIONS_PER_EPOCH = 2
 SHARED_ARGUMENTS = (
     "seed", "use_cpu", "bf16", "fp16", "ddp_backend", "disable_tqdm", "gradient_accumulation_steps",
-    "save_on_each_node", "activation_checkpointing", "gradient_checkpointing", "train_sampling_strategy",
+    "save_on_each_node", "activation_checkpointing", "train_sampling_strategy",
 )  # fmt: skip
 
 
@@ -57,13 +65,16 @@ def _collate(examples: Sequence[dict[str, Any]], padding: int) -> dict[str, torc
 
 
 def fine_tune_generator(
-    options: ModelOptions, main: TrainingArguments, data: Labelled, aspects_per_prompt: int, folder: Path, resume: bool
+    options: ModelOptions, main: Any, data: Labelled, aspects_per_prompt: int, folder: Path, resume: bool
 ) -> None:
     """Fine-tune `options.generator` into `folder`.
 
     It stops early on the validation loss: a generator that knows the training sentences by heart would reproduce them
     exactly when the predicted labels are right, which leaks the label in training only.
     """
+    check_same_run(noted_fingerprint(folder / PREPARED), fingerprint(data), folder)
+    if main.should_save:
+        note_fingerprint(folder / PREPARED, fingerprint(data))
     tokenizer: Any = AutoTokenizer.from_pretrained(options.generator)
     model = AutoModelForCausalLM.from_pretrained(options.generator, dtype=torch.float32)
     model.get_input_embeddings().requires_grad_(False)  # half of a small GPT-2's weights, and its output layer too
@@ -88,7 +99,7 @@ def fine_tune_generator(
         logging_steps=main.logging_steps,
         ddp_find_unused_parameters=False,
         dataloader_pin_memory=False,
-        **{name: getattr(main, name) for name in SHARED_ARGUMENTS if getattr(main, name, None) is not None},
+        **{name: getattr(main, name) for name in SHARED_ARGUMENTS},
     )
     trainer = OrderedTrainer(
         model,
@@ -103,7 +114,7 @@ def fine_tune_generator(
     trainer.accelerator.wait_for_everyone()
     if args.should_save:
         setattr(model.config, FINE_TUNED_MARK, True)
-        with staged_folder(folder) as stage:
+        with staged_folder(folder, main.overwrite) as stage:
             model.save_pretrained(stage)
             tokenizer.save_pretrained(stage)
         remove_checkpoints(folder)

@@ -72,18 +72,6 @@ def _has_marks(record: Record) -> bool:
     return bool(labelled(record)) or record.get("opinions") is not None
 
 
-def _warn_of_overlap(name: str, splits: dict[str, list[Record]]) -> None:
-    """A lone source is trained on as it is, so its scores on texts that it holds would flatter the model."""
-    trained = {text_key(record["text"]) for record in splits["train"]}
-    for split in ("validation", "test"):
-        keys = [text_key(record["text"]) for record in splits.get(split, ())]
-        if shared := sum(key in trained for key in keys):
-            logger.warning(
-                "%d of the %d %s texts are also among the training texts of %s, so the %s scores will be too high.",
-                shared, len(keys), split, name, split,
-            )  # fmt: skip
-
-
 def _unlabelled(entry: str, data_dir: str | None) -> list[Source]:
     def source(name: str, texts: Iterable[str], share: float = 1.0) -> Source:
         return Source(name, [make_record(text, []) for text in texts if text], share)
@@ -97,7 +85,7 @@ def _unlabelled(entry: str, data_dir: str | None) -> list[Source]:
 
 
 def load_run_data(options: DataOptions, seed: int) -> RunData:
-    """Read and check everything. In a mix, no training text stays that is in any validation or test set."""
+    """Read and check everything. No held-out text stays in training, except in a lone corpus as published."""
     if not options.dataset and not options.train_file:
         raise ValueError("Name the training data: --dataset NAME or --train_file FILE.")
     entries = [(name, name, passes) for entry in options.dataset or () for name, passes in _passes(entry).items()]
@@ -110,8 +98,6 @@ def load_run_data(options: DataOptions, seed: int) -> RunData:
     for index, (name, origin, passes) in enumerate(entries):
         own = (options.validation_file, options.test_file) if index == len(entries) - 1 else (None, None)
         splits = load_splits(origin, *own, data_dir=options.data_dir, validation_size=options.validation_size)
-        if len(entries) == 1 and any(own):
-            _warn_of_overlap(name, splits)
         if name in classify_only:
             for split in splits.keys() - {"test"}:
                 splits[split] = [record | {"exhaustive": False} for record in splits[split] if _has_marks(record)]
@@ -126,11 +112,14 @@ def load_run_data(options: DataOptions, seed: int) -> RunData:
     for entry in options.unlabelled or ():
         data.unlabelled += _unlabelled(entry, options.data_dir)
 
-    for source in data.unlabelled + (data.sources if len(entries) > 1 else []):
+    is_as_published = len(entries) == 1 and not (options.train_file or options.validation_file or options.test_file)
+    for source in data.unlabelled + ([] if is_as_published else data.sources):
         kept = [record for record in source.records if held_out.isdisjoint(_keys(record))]
         if len(kept) < len(source.records):
             logger.warning("%s: dropped %d texts that are also held out.", source.name, len(source.records) - len(kept))
         source.records = kept
+    if not any(source.records for source in data.sources):
+        raise ValueError("Every training text is also a validation or test text. Hold out other texts.")
     for source in data.sources + data.unlabelled:
         if source.passes < 1:
             source.records = _sample(source.records, round(source.passes * len(source.records)), (seed, source.name))

@@ -1,19 +1,23 @@
 """The flags and recipes of `train.py`."""
 
 import json
+import logging
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, fields, make_dataclass
 from importlib.resources import files
 from pathlib import Path
 from typing import Any, NoReturn
 
-import yaml
 from transformers import HfArgumentParser
 
 from ..configuration.configuration_aclt import AcltConfig
 from ..configuration.configuration_base import AspectSentimentConfig, option
 from ..configuration.configuration_rilgnet import RilgnetConfig
+from ..tables.yaml_files import load_yaml
 from .arguments import AspectSentimentTrainingArguments
+
+logger = logging.getLogger(__name__)
 
 DEFAULT_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 
@@ -86,10 +90,7 @@ def _recipe_flags(name: str, known: set[str]) -> list[str]:
     source = Path(name) if Path(name).is_file() or len(Path(name).parts) > 1 else installed
     if not source.is_file():
         raise FileNotFoundError(f"The recipe {name} does not exist.")
-    try:
-        recipe = yaml.safe_load(source.read_bytes())
-    except yaml.YAMLError as error:
-        raise ValueError(f"{name} is not valid YAML: {' '.join(str(error).split())}") from None
+    recipe = load_yaml(source.read_bytes(), name)
     if not isinstance(recipe, dict):
         raise ValueError(f"{name} must map option names to values.")
     if unknown := recipe.keys() - known:
@@ -102,10 +103,27 @@ def _recipe_flags(name: str, known: set[str]) -> list[str]:
     return flags
 
 
+def _names(flags: Sequence[str]) -> list[str]:
+    named = (flag[2:].partition("=")[0].replace("-", "_") for flag in flags if flag.startswith("--"))
+    return [name.removeprefix("no_") for name in named]
+
+
+def _check_repeats(flags: Sequence[str]) -> None:
+    """argparse keeps only the last value. That may override a setting, but never drop data or a model."""
+    sources = {field.name for field in fields(DataOptions) if "str" in str(field.type)}
+    sources |= {"model", "encoder", "teacher", "generator", "output_dir"}
+    for name, count in Counter(_names(flags)).items():
+        if count > 1 and name in sources:
+            raise ValueError(f"--{name} is given {count} times. Give it once, with all its values if it takes several.")
+        if count > 1:
+            logger.warning("--%s is given %d times, and the last value counts.", name, count)
+
+
 def parse_options(argv: Sequence[str]) -> Options:
     """Parse `[RECIPE] [--flag VALUE]...`. Flags override the recipe."""
     groups: Any = (ModelOptions, ConfigOptions, DataOptions, AspectSentimentTrainingArguments)
     flags = list(argv)
+    _check_repeats(flags)
     if flags and not flags[0].startswith("-"):
         flags[:1] = _recipe_flags(flags[0], {field.name for group in groups for field in fields(group)})
     parser = _Parser(groups, usage="%(prog)s [RECIPE.yaml] [--option VALUE]...", allow_abbrev=False)
@@ -116,6 +134,5 @@ def parse_options(argv: Sequence[str]) -> Options:
     )
     if unknown:
         raise ValueError(f"Unknown option: {' '.join(unknown)}. See --help.")
-    named = (flag[2:].partition("=")[0].replace("-", "_") for flag in flags if flag.startswith("--"))
     model, config, data, training = parsed
-    return Options(model, config, data, training, frozenset(name.removeprefix("no_") for name in named))
+    return Options(model, config, data, training, frozenset(_names(flags)))

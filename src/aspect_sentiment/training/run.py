@@ -1,55 +1,44 @@
 """One training run, from options to a saved and scored model."""
 
-import json
+import copy
 import os
 import sys
 import time
 from collections import Counter
 from collections.abc import Callable, Sequence
-from pathlib import Path
+from dataclasses import fields
 from typing import Any
 
 import psutil
 import torch
-from safetensors.torch import save_file
 from transformers import TrainerCallback
 
 from ..corpora.records import Record, labels_in
 from ..evaluation.outcomes import check_labels, label_keys
 from ..hub.upload import require_token
-from ..ready.adapter import ADAPTER_WEIGHTS
 from ..ready.resolve import load_model
+from ..tables.settings import worded
 from . import few_labels
+from .arguments import AspectSentimentTrainingArguments
 from .building import build_model
-from .checkpoints import checkpoint_to_resume, prepared, remove_checkpoints
+from .checkpoints import fingerprint, prepared, remove_checkpoints
 from .comparison import HEADLINES, comparison_lines, starting_scores
 from .distillation import Teacher
 from .label_sets import labels_of
 from .mixing import RunData, load_run_data, one_epoch
 from .options import Options, parse_options
-from .partial_labels import for_heads, warn_of_unmarked
+from .output_folder import check_run_folder, note_run, resume_point, save_result
+from .partial_labels import check_complete, for_classifying, for_heads, is_partial
 from .provenance import note_data, note_languages, note_result
 from .stopwatch import Stopwatch
 from .trainer import AspectSentimentTrainer
 
 
-def _resume_point(args: Any) -> bool | str:
-    """`True` to go on from wherever the run got to, a checkpoint's path, or `False` to start afresh."""
-    folders = (Path(args.output_dir), Path(args.output_dir, "generator"))
-    choice = args.resume_from_checkpoint
-    if choice is None and any(map(checkpoint_to_resume, folders)):
-        raise ValueError(
-            f"{args.output_dir} holds the checkpoints of an earlier run. "
-            "Pass --resume_from_checkpoint true to go on with it, or false to discard them."
-        )
-    if str(choice).lower() in ("none", "false"):
-        with args.main_process_first(local=args.save_on_each_node):
-            for folder in folders if args.should_save else ():
-                remove_checkpoints(folder)
-        return False
-    if str(choice).lower() != "true" and not Path(choice, "trainer_state.json").is_file():
-        raise ValueError(f"--resume_from_checkpoint must be true, false or a checkpoint's folder, but is {choice}.")
-    return str(choice).lower() == "true" or str(choice)
+def _teach_no_absence(options: Options, data: RunData) -> None:
+    """Keep the user's own file, which is the last source, away from the heads that find aspects and opinions."""
+    data.sources[-1].records = list(map(for_classifying, data.sources[-1].records))
+    if not options.data.dataset:
+        data.validation = list(map(for_classifying, data.validation))
 
 
 def _distil(options: Options, data: RunData, student: Any) -> None:
@@ -93,6 +82,7 @@ def run(options: Options, callbacks: Sequence[TrainerCallback] = ()) -> dict[str
     started = time.perf_counter()
     if options.data.unlabelled and not options.model.teacher:
         raise ValueError("--unlabelled needs a --teacher to label the texts.")
+    check_run_folder(options)
     if args.push_to_hub:
         require_token(args.hub_token)
     _use_cores(args, options.model.cpu_threads)
@@ -102,6 +92,8 @@ def run(options: Options, callbacks: Sequence[TrainerCallback] = ()) -> dict[str
         data.validation = [for_heads(record, options.config) for record in data.validation]
         for source in data.sources:
             source.records = [for_heads(record, options.config) for record in source.records]
+    if options.data.train_file and args.partial_labels:
+        _teach_no_absence(options, data)
     if not data.validation and args.eval_strategy != "no":
         raise ValueError("There is no validation data. Raise --validation_size, or pass --eval_strategy no.")
     gold = [record for source in data.sources for record in source.records]
@@ -111,13 +103,23 @@ def run(options: Options, callbacks: Sequence[TrainerCallback] = ()) -> dict[str
     tested = [label for test in data.tests.values() for label in labels_in(test)]
     if not options.model.model:
         check_labels(tested, labels_of(gold + data.validation))
-    resume = _resume_point(args)
+        learns_to_tag = options.config.tagger is not False and options.config.encoding != "pair"
+        if learns_to_tag and options.data.train_file and args.partial_labels is None:
+            check_complete(data.sources[-1].records, data.sources[-1].name)
+    identity = fingerprint([gold, options.model.model, options.model.encoder])
+    resume = resume_point(args, identity)
     stopwatch = Stopwatch(args, started)
     model, can_judge = build_model(options, gold, data.validation, bool(resume))
     check_labels(tested, label_keys(model.config))
+    note_run(args, identity)
     is_fine_tuning = can_judge and bool(options.data.train_file)
-    if is_fine_tuning and args.should_log:
-        warn_of_unmarked(model, data.sources[-1].records, data.sources[-1].name)
+    if options.model.model and options.data.train_file:
+        own = data.sources[-1]
+        if is_partial(model, own.records, own.name, args.partial_labels):
+            _teach_no_absence(options, data)
+    # Both are settled here, where each source is still known. A run on named corpora is to show what its recipe gives.
+    args.partial_labels, args.keep_worse = False, args.keep_worse or not is_fine_tuning
+    provenance = copy.deepcopy(model.config.provenance)
     for source in data.sources:
         note_data(model.config, source.name)
     note_languages(model.config, (source.records for source in data.sources))
@@ -137,6 +139,8 @@ def run(options: Options, callbacks: Sequence[TrainerCallback] = ()) -> dict[str
         compared = {}
     before = starting_scores(trainer, {prefix: records for prefix, (_, records) in compared.items()})
     metrics: dict[str, float] = before | trainer.train(resume).metrics
+    if trainer.kept_start:  # these weights have not seen the new data
+        model.config.provenance = provenance
     if writer := getattr(model, "writer", None):
         metrics["prompt_cache_hit_rate"] = writer.counts["hits"] / max(writer.counts.total(), 1)
     for name, test in data.tests.items():
@@ -145,18 +149,16 @@ def run(options: Options, callbacks: Sequence[TrainerCallback] = ()) -> dict[str
         metrics |= {f"{prefixes[name]}_{key}": value for key, value in scores.items()}
 
     metrics["total_runtime"] = round(stopwatch.seconds(), 1)
-    trainer.save_pretrained(args.output_dir)
     trainer.accelerator.wait_for_everyone()
     if args.should_save:
-        Path(args.output_dir, "all_results.json").write_text(json.dumps(metrics, indent=2) + "\n", encoding="utf-8")
-        if trainer.adapter:
-            save_file(trainer.adapter, Path(args.output_dir, ADAPTER_WEIGHTS))
+        save_result(trainer, metrics)
         if not options.model.keep_checkpoints:
             remove_checkpoints(args.output_dir)
         headline = {key: value for key, value in metrics.items() if key.endswith(HEADLINES)}
         lines = [line for prefix, (title, _) in compared.items() for line in comparison_lines(metrics, prefix, title)]
         print(*(lines or (f"{key}: {100 * value:.2f}" for key, value in headline.items())), sep="\n")
-        print(f"Saved to {args.output_dir}")
+        print(f"Saved {'the starting model, unchanged, ' if trainer.kept_start else ''}to {args.output_dir}")
+    trainer.accelerator.wait_for_everyone()
     if args.push_to_hub:
         trainer.push_to_hub()
     return metrics
@@ -167,4 +169,5 @@ def main(argv: Sequence[str] | None = None) -> None:
     try:
         run(parse_options(sys.argv[1:] if argv is None else argv))
     except (OSError, ValueError) as error:
-        sys.exit(f"Error: {error}")
+        flags = {field.name for field in fields(AspectSentimentTrainingArguments)}
+        sys.exit(f"Error: {worded(str(error), lambda name: f'--{name}', flags)}")

@@ -13,19 +13,22 @@ from safetensors.torch import load_file, save_file
 from transformers import EarlyStoppingCallback
 from transformers.trainer_utils import PredictionOutput
 
-from ..corpora.records import Record, labelled, labels_in
+from ..corpora.records import Record, labelled, labels_in, text_key
 from ..evaluation.calibration import rescale
 from ..evaluation.outcomes import Outcome, check_labels, gold_and_given, label_keys, predict_records
 from ..evaluation.scoring import score_outcomes
-from ..hub.upload import require_token
+from ..hub.upload import check_repository, require_token
 from ..modeling.modeling_base import LOSSES, count_targets
 from ..ready.adapter import ADAPTER_WEIGHTS, add_lora, has_lora, merge_lora, merged_copy
 from .arguments import AspectSentimentTrainingArguments
-from .checkpoints import checkpoint_to_resume
+from .checkpoints import check_same_run, checkpoint_to_resume, fingerprint, note_fingerprint, noted_fingerprint
 from .collating import Collator
 from .features import Example, make_examples
 from .ordering import OrderedTrainer
+from .output_folder import check_output_dir
+from .partial_labels import for_classifying, is_partial
 from .provenance import note_result, note_training
+from .starting_point import StartingPoint, was_trained
 from .temperature import refit_temperature
 
 logger = logging.getLogger(__name__)
@@ -60,8 +63,21 @@ class AspectSentimentTrainer(OrderedTrainer):
         super().__init__(model, args, train_dataset=train_dataset, **kwargs)
         self.model_accepts_loss_kwargs = True  # the loss is already divided by the whole step's aspects
         self.adapter: dict[str, torch.Tensor] | None = None
+        self.kept_start = False  # whether the last run was worse than its start, and so was undone
+        if train_dataset is not None and (was_trained(model) or args.partial_labels):
+            self._teach_no_false_absence()
         if args.early_stopping_patience and args.load_best_model_at_end:
             self.add_callback(EarlyStoppingCallback(args.early_stopping_patience))
+
+    @property
+    def _validates(self) -> bool:
+        return self.eval_dataset is not None and not isinstance(self.eval_dataset, dict)
+
+    def _teach_no_false_absence(self) -> None:
+        if is_partial(self.model, self._records(), "The training data", self.args.partial_labels):
+            self.train_dataset = list(map(for_classifying, self._records()))
+            if self._validates:
+                self.eval_dataset = list(map(for_classifying, self.eval_dataset))
 
     @staticmethod
     def _prepare_model(model: Any, args: Any, records: Iterable[Record]) -> None:
@@ -72,10 +88,9 @@ class AspectSentimentTrainer(OrderedTrainer):
         if args.balance_classes:
             share = counts.total() / max(len(counts), 1)
             model.config.class_weights = [share / counts[label] if counts[label] else 1.0 for label in labels]
-        for flag in ("activation_checkpointing", "gradient_checkpointing"):  # one setting, which transformers renamed
-            if getattr(args, flag, False) and not model.encoder.supports_gradient_checkpointing:
-                logger.warning("This encoder lacks `%s`, and trains without it. Smaller batches save memory too.", flag)
-                args.activation_checkpointing = args.gradient_checkpointing = False
+        if args.activation_checkpointing and not model.encoder.supports_gradient_checkpointing:
+            logger.warning("This encoder lacks activation checkpointing, and trains without it. Try smaller batches.")
+            args.activation_checkpointing = args.gradient_checkpointing = False
         if args.learning_rate is None:
             rate = 5e-4 if args.lora_rank else 1e-4 if model.width <= 512 else 3e-5
             args.learning_rate = rate * 1.5 if args.per_device_train_batch_size >= 32 else rate
@@ -135,26 +150,49 @@ class AspectSentimentTrainer(OrderedTrainer):
 
     def train(self, resume_from_checkpoint: Any = None, *args: Any, **kwargs: Any) -> Any:
         """Train, then keep the best weights, merge LoRA and calibrate. `True` resumes the last whole checkpoint."""
+        check_output_dir(self.args)
         if resume_from_checkpoint is True:
             resume_from_checkpoint = checkpoint_to_resume(self.args.output_dir)
         if self.args.lora_rank and not has_lora(self.model):  # an earlier call has merged its adapters
             add_lora(self.model, self.args.lora_rank)
             self.optimizer = self.lr_scheduler = None
+        start = None
+        if self._validates and was_trained(self.model) and not self.args.keep_worse:
+            start = StartingPoint(self.model, self._scores(self._outcomes(self.eval_dataset)))
         temperature, self.model.config.temperature = self.model.config.temperature, 1.0
         output = super().train(resume_from_checkpoint, *args, **kwargs)
+
+        outcomes = self._outcomes(self.eval_dataset) if self._validates else []
+        self.kept_start = start is not None and start.is_better_than(self._scores(outcomes))
+        if start and self.kept_start:
+            start.restore(self.model, self._scores(outcomes))
+            outcomes = self._outcomes(self.eval_dataset)
+        elif outcomes and self.args.calibrate:
+            temperature = refit_temperature(outcomes, label_keys(self.model.config), temperature)
         if has_lora(self.model):
-            self.adapter = self._trained_weights()
+            self.adapter = None if self.kept_start else self._trained_weights()
             merge_lora(self.model)
-        note_training(self.model, self.args, self.state)
-        if self.eval_dataset is not None and not isinstance(self.eval_dataset, dict):
-            outcomes, labels = self._outcomes(self.eval_dataset), label_keys(self.model.config)
-            if self.args.calibrate:
-                temperature = refit_temperature(outcomes, labels, temperature)
-            scores = score_outcomes(rescale(outcomes, temperature), labels)
-            note_result(self.model.config, "held-out texts", "validation", scores)
-            output.metrics.update({f"eval_{name}": value for name, value in scores.items()})
         self.model.config.temperature = temperature
+        outcomes = rescale(outcomes, temperature)
+        if outcomes:
+            output.metrics.update({f"eval_{name}": value for name, value in self._scores(outcomes).items()})
+        if not self.kept_start:
+            self._note_run(outcomes)
         return output
+
+    def _note_run(self, outcomes: list[Outcome]) -> None:
+        """The card gives a validation score only for texts that were really held out."""
+        note_training(self.model, self.args, self.state)
+        trained = {text_key(record["text"]) for record in self._records()} if outcomes else set()
+        held_out = [outcome for outcome in outcomes if text_key(outcome.record["text"]) not in trained]
+        if any(outcome.given for outcome in held_out):
+            note_result(self.model.config, "held-out texts", "validation", self._scores(held_out))
+
+    def _records(self) -> list[Record]:
+        return list(self.train_dataset or ())
+
+    def _scores(self, outcomes: list[Outcome]) -> dict[str, float]:
+        return score_outcomes(outcomes, label_keys(self.model.config))
 
     def _outcomes(self, dataset: Iterable[Record]) -> list[Outcome]:
         """Each process judges its own share of the records, so each is counted exactly once."""
@@ -194,13 +232,18 @@ class AspectSentimentTrainer(OrderedTrainer):
         if not self.args.should_save:
             return
         folder = Path(output_dir or self.args.output_dir)
+        is_checkpoint = self.is_in_train and folder.name == f"checkpoint-{self.state.global_step}"
+        if is_checkpoint:
+            note_fingerprint(folder, fingerprint(self._records()))
         with merged_copy(self.model):
-            self.model.save_pretrained(folder, state_dict=state_dict)
-        if has_lora(self.model) and self.is_in_train:
+            self.model.save_pretrained(folder, state_dict=state_dict, overwrite=self.args.overwrite or is_checkpoint)
+        if has_lora(self.model) and is_checkpoint:
             save_file(self._trained_weights(), folder / ADAPTER_WEIGHTS)
 
     def _load_from_checkpoint(self, resume_from_checkpoint: str, model: Any = None) -> None:
         """Restore the weights that train. The frozen ones, a generator's too, are as they were at the start."""
+        noted = noted_fingerprint(Path(resume_from_checkpoint))
+        check_same_run(noted, fingerprint(self._records()), resume_from_checkpoint)
         name = ADAPTER_WEIGHTS if has_lora(self.model) else "model.safetensors"
         weights = load_file(Path(resume_from_checkpoint, name))
         trained = self._trained_weights()
@@ -217,8 +260,13 @@ class AspectSentimentTrainer(OrderedTrainer):
         self._save(str(save_directory))
 
     def init_hf_repo(self, token: str | None = None, private: bool | None = None) -> None:
-        """Only check for a token before training. The repository is made by the push."""
+        """Only check, before training, that the push will be allowed. The repository is made by the push."""
         require_token(token or self.args.hub_token)
+        if not self.args.overwrite and self.is_world_process_zero():
+            check_repository(self._repo_id(), token or self.args.hub_token, self.args.hub_revision)
+
+    def _repo_id(self) -> str:
+        return str(self.args.hub_model_id or Path(self.args.output_dir).resolve().name)
 
     def _push_from_checkpoint(self, checkpoint_folder: str) -> None:
         """Push nothing during training: the stock push would leave out the code and upload pickles."""
@@ -233,7 +281,8 @@ class AspectSentimentTrainer(OrderedTrainer):
         if not self.is_world_process_zero():
             return None
         defaults = {"token": args.hub_token, "private": args.hub_private_repo, "revision": args.hub_revision}
+        defaults["overwrite"] = args.overwrite
         options = defaults | {name: value for name, value in kwargs.items() if value is not None and name != "blocking"}
-        repo_id = options.pop("repo_id", None) or args.hub_model_id or Path(args.output_dir).resolve().name
+        repo_id = options.pop("repo_id", None) or self._repo_id()
         with merged_copy(self.model):
             return self.model.push_to_hub(repo_id, commit_message=commit_message, **options)

@@ -7,7 +7,8 @@ from functools import partial
 from itertools import product
 from pathlib import Path
 
-from .download import WRITTEN
+from .coded import read_coded, text_sources
+from .download import TEXTS, WRITTEN
 from .marked_lines import read_marked_lines
 from .opinion_formats import read_dimabsa, read_memd, read_triplets, read_tuples
 from .public_formats import read_aclt_split, read_arts, read_newsmtsc, read_sentfin, read_tsa_md
@@ -72,6 +73,7 @@ CORPORA |= {f"aclt-{name}": _aclt_split(stem, CORPORA[name]) for name, stem in _
 
 LANGUAGES = ("ar", "de", "en", "es", "fr", "hi", "id", "ja", "ko", "nl", "pt", "ru", "tr", "vi", "zh")
 HELD_OUT_DOMAINS = ("cinema", "dentist", "energy-supplier", "furniture", "it-helpdesk", "language-app")
+HELD_OUT_SOURCES = ("steam", "subjqa_grocery", "travel_insurance")  # of the coded feedback
 
 
 def _split_files(credit: str, read: Callable[[Path], list[Record]], folder: str, suffix: str = "txt") -> Corpus:
@@ -112,10 +114,23 @@ def _opinion_corpora() -> Iterator[tuple[str, Corpus]]:
     yield "feedback-translated", replace(written, files={"train": translated})
 
 
-CORPORA |= dict(_opinion_corpora())
+def _coded_corpora() -> Iterator[tuple[str, Corpus]]:
+    for source, facts in text_sources().items():
+        credit = f"aspect-sentiment, model-labelled; texts on {facts['domain']} from github.com/{facts['repository']}"
+        split = "validation" if source in HELD_OUT_SOURCES else "train"
+        terms = f"Apache-2.0 for the codes; for the texts, {facts['terms']}"
+        prefix = "coded" if facts["language"] == "en" else f"{facts['language']}-coded"
+        yield (
+            f"{prefix}-{source.replace('_', '-')}",
+            _corpus(credit, terms, read_coded, TEXTS, **{split: f"{source}.jsonl"}),
+        )
+
+
+CORPORA |= dict(_opinion_corpora()) | dict(_coded_corpora())
 
 
 def corpus_names(split: str | None = None) -> str:
     """The corpora that have `split`, for a message."""
     names = (name for name, corpus in CORPORA.items() if split is None or split in corpus.files)
-    return ", ".join(dict.fromkeys(re.sub(r"^(mabsa-\w+)-\w+$", r"\1-LANGUAGE", name) for name in names))
+    families = (re.sub(r"^(mabsa-\w+)-\w+$", r"\1-LANGUAGE", name) for name in names)
+    return ", ".join(dict.fromkeys(re.sub(r"^coded-.+", "coded-SOURCE", name) for name in families))

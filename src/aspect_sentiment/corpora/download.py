@@ -14,6 +14,7 @@ from huggingface_hub import cached_assets_path, is_offline_mode
 DATA_DIR_VARIABLE = "ASPECT_SENTIMENT_DATA"
 SOURCES: dict[str, dict[str, str]] = json.loads(files("aspect_sentiment.corpora").joinpath("sources.json").read_bytes())
 WRITTEN = Path(__file__).with_name("feedback")  # the one corpus that is in the package
+TEXTS = "texts"  # the folder of the real feedback that our codes point into, which has no address
 MAX_BYTES = 32 * 2**20
 
 
@@ -30,6 +31,10 @@ def corpus_file(name: str, data_dir: str | os.PathLike[str] | None = None) -> Pa
         if not path.is_file():
             raise FileNotFoundError(f"{path} does not exist. Without a data folder, the corpus is downloaded.")
         return path
+    if name.startswith(f"{TEXTS}/"):
+        raise FileNotFoundError(
+            f"{name} cannot be downloaded. Point --data_dir or {DATA_DIR_VARIABLE} at a folder with it."
+        )
     path = cached_assets_path("aspect-sentiment", "corpora") / name
     if path.is_file() and _is_intact(path.read_bytes(), name):
         return path

@@ -22,14 +22,8 @@ FEATURES = Features(
     aspects=List({"start": Value("int64"), "end": Value("int64"), "label": Value("string")}),
     exhaustive=Value("bool"),
 )
-OPINION_FEATURES = Features(
-    opinions=List(
-        dict.fromkeys(("start", "end", "opinion_start", "opinion_end"), Value("int64"))
-        | dict.fromkeys(("label", "topic"), Value("string"))
-    ),
-    opinion_coverage=Value("string"),
-    topics=List(Value("string")),
-)
+OPINION = dict.fromkeys(("start", "end", "opinion_start", "opinion_end"), Value("int64"))
+OPINION |= dict.fromkeys(("label", "topic"), Value("string"))
 SPLITS = ("train", "validation", "test")
 
 
@@ -93,6 +87,17 @@ def load_splits(
     return {split: splits[split] for split in SPLITS if split in splits}
 
 
+def _features(records: list[Record]) -> Features:
+    """The fields that every record has, and those of the others that some have."""
+    features = FEATURES.copy()
+    if any("opinions" in record for record in records):
+        has_requests = any("request" in opinion for record in records for opinion in opinions_of(record))
+        features["opinions"] = List(OPINION | {"request": Value("bool")} if has_requests else OPINION)
+        features.update(opinion_coverage=Value("string"), topics=List(Value("string")))
+    features.update({name: Value("string") for name in ("question", "codebook") if any(r.get(name) for r in records)})
+    return features
+
+
 def load_aspect_dataset(
     source: Any,
     *,
@@ -103,7 +108,7 @@ def load_aspect_dataset(
 ) -> DatasetDict:
     """Load labelled data as records of `{"text", "aspects": [{"start", "end", "label"}], "exhaustive"}`.
 
-    Data with opinions also has `opinions`, `opinion_coverage` and `topics`.
+    Data with opinions also has `opinions`, `opinion_coverage` and `topics`, and answers have `question`.
 
     Args:
         source: A corpus's name, such as `"rest14"`; a file; a `Dataset`, DataFrame or list of rows; or a mapping from
@@ -116,8 +121,7 @@ def load_aspect_dataset(
         ValueError: For bad rows, naming the file, the line and the cause of each.
     """
     splits = load_splits(source, validation, test, data_dir, validation_size)
-    has_opinions = any("opinions" in record for records in splits.values() for record in records)
-    features = Features(FEATURES | (OPINION_FEATURES if has_opinions else {}))
+    features = _features([record for records in splits.values() for record in records])
     columns = {split: {name: [r.get(name) for r in records] for name in features} for split, records in splits.items()}
     return DatasetDict({split: Dataset.from_dict(table, features=features) for split, table in columns.items()})
 

@@ -5,6 +5,7 @@ encoder: FacebookAI/roberta-large
 generator: distilbert/distilgpt2
 generator_epochs: 0.2
 lowercase: true
+normalise: true
 # RoBERTa gives all phrases much the same vector, so no topic would stand out.
 topics: false
 lora_rank: 8

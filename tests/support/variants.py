@@ -11,6 +11,7 @@ VARIANTS = {
     "single-root": {"single_root": True, "edge_size": 8},
     "pruned": {"prune_order": 1, "encoding": "pair"},
     "topics": {"tagger": True, "opinions": True, "topics": True},
+    "codes": {"tagger": True, "opinions": True, "topics": True, "codes": True, "questions": True, "normalise": True},
     "rilgnet-opinions": {"architecture": "rilgnet", "guidance": False, "tagger": True, "opinions": True},
     "guided": {"architecture": "rilgnet", "tagger": True},
     "unguided": {"architecture": "rilgnet", "guidance": False},

@@ -48,8 +48,8 @@ def merged_copy(model: AspectSentimentModel) -> Iterator[None]:
         model.encoder = encoder
 
 
-def merge_adapter(folder: Path) -> Any:
-    """The ordinary model that an adapter folder stands for."""
+def load_adapter(folder: Path) -> Any:
+    """The model of an adapter folder, with the adapter still apart from its encoder, so that it can learn more."""
     config, trained = AutoConfig.from_pretrained(folder), load_file(folder / ADAPTER_WEIGHTS)
     name, revision = config.provenance["base_model"], config.provenance.get("base_revision")
     verbosity = logging.get_verbosity()
@@ -62,6 +62,12 @@ def merge_adapter(folder: Path) -> Any:
     model.encoder.load_state_dict({key: pretrained[key] for key in model.encoder.state_dict()})
     add_lora(model, config.provenance["settings"]["lora_rank"])
     model.load_state_dict({key: weight for key, weight in model.state_dict().items() if ".lora_" not in key} | trained)
-    merge_lora(model)
     model.processor = AspectSentimentProcessor(AutoTokenizer.from_pretrained(name, revision=revision), config)
     return model.eval()
+
+
+def merge_adapter(folder: Path) -> Any:
+    """The ordinary model that an adapter folder stands for."""
+    model = load_adapter(folder)
+    merge_lora(model)
+    return model

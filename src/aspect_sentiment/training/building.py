@@ -16,6 +16,7 @@ from ..corpora.records import Record, opinions_of
 from ..modeling.modeling_aclt import AcltForAspectSentiment
 from ..modeling.modeling_rilgnet import RilgnetForAspectSentiment
 from ..pipelines.phrases import embed_phrases
+from ..ready.adapter import ADAPTER_WEIGHTS, load_adapter
 from ..ready.resolve import load_model
 from .generator_stage import Labelled, fine_tune_generator, is_fine_tuned
 from .label_sets import adopt_labels, check_spelling, labels_of
@@ -54,11 +55,21 @@ def _check_new_heads(wanted: dict[str, Any], records: Sequence[Record]) -> None:
             raise ValueError(f"--{head} needs training texts that mark {ADDABLE_HEADS[head]}.")
 
 
+def _trained_model(name: str, lora_rank: int) -> Any:
+    """A packed adapter is trained further as it is, so that the result is again one adapter over the same encoder."""
+    if not Path(name, ADAPTER_WEIGHTS).is_file() or Path(name, "tokenizer.json").is_file():
+        return load_model(name)
+    model = load_adapter(Path(name))
+    if lora_rank != (own := model.config.provenance["settings"]["lora_rank"]):
+        raise ValueError(f"{name} is an adapter of rank {own}, so it needs --lora_rank {own}.")
+    return model
+
+
 def _go_on_from(name: str, options: Options, labels: list[str], train: list[Record]) -> tuple[Any, bool]:
     """A trained model, and whether it keeps its labels. A head that is turned off stays, and is not taught."""
     if options.model.encoder:
         raise ValueError("Give --encoder for a new model or --model to go on from a trained one, but not both.")
-    model = load_model(name)
+    model = _trained_model(name, options.training.lora_rank)
     config, settings = model.config, _chosen_settings(options)
     settings = {key: value for key, value in settings.items() if key not in HEADS or value}
     asked = settings | {"model_type": options.model.architecture or config.model_type}
@@ -144,6 +155,8 @@ def build_model(options: Options, train: list[Record], validation: list[Record],
         model, can_judge = _new_model(options, labels, train, validation, resume), False
     if model.config.topics and not options.model.model:
         _check_phrases_differ(model, train)
+    if options.training.bf16 and options.training.device.type == "cpu":
+        model.encoder.set_attn_implementation("eager")  # the fused backward pass takes a third of a step there
     if (rate := options.model.encoder_dropout) is not None:
         for module in model.encoder.modules():
             if isinstance(module, torch.nn.Dropout):

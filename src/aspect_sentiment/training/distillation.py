@@ -1,6 +1,7 @@
 """Letting a teacher model write a student's targets, once, before training."""
 
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from typing import TypeVar
 
 from tqdm.auto import tqdm
@@ -12,6 +13,7 @@ from ..evaluation.outcomes import gold_request, label_keys, raw_request, run_req
 from ..pipelines.judgements import Judgement, best_label, by_aspect, by_opinion
 from ..pipelines.model_protocol import SentimentModel
 from ..pipelines.phrases import topic_assigner
+from ..pipelines.topic_assigner import TopicAssigner
 from ..processing.text_requests import Request
 from ..processing.topic_requests import Topic
 from ..processing.words import overlaps
@@ -44,8 +46,11 @@ class Teacher:
         self.model, self.labels, self.weight, self.temperature = model, labels, weight, temperature
         self.order = [own.index(label) for label in labels]
         self.opinions = opinions and model.config.opinions and model.config.tagger
-        has_topics = topics and model.config.topics
-        self.assigner = topic_assigner(model, dict.fromkeys(topics, Topic())) if has_topics else None
+        self.topics = list(topics) if model.config.topics else []
+
+    @cached_property
+    def assigner(self) -> TopicAssigner:
+        return topic_assigner(self.model, dict.fromkeys(self.topics, Topic()))
 
     def _ask(self, requests: Sequence[Request], opinions: bool = False) -> Iterator[list[Judgement]]:
         with tqdm(total=len(requests), desc="Teacher", unit="text") as bar:
@@ -94,11 +99,11 @@ class Teacher:
         for opinion, each in zip(opinions, found, strict=True):
             opinion["probabilities"] = each.probabilities
         record = record | {"opinions": opinions, "opinion_coverage": "all"}
-        if self.assigner is None:
+        if not self.topics:
             return record
         for opinion, match in zip(opinions, self.assigner.matches([found])[0], strict=True):
             opinion["topic"] = match.topic
-        return record | {"topics": self.assigner.names}
+        return record | {"topics": self.topics}
 
     def label(self, records: Sequence[Record]) -> list[Record]:
         """Find and judge the aspects and opinions of raw texts."""

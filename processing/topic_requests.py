@@ -19,6 +19,11 @@ class Topic(NamedTuple):
 Topics = dict[str, Topic]
 
 
+def name_key(name: str) -> str:
+    """Names that differ only in letter case and spacing are the same name."""
+    return " ".join(name.casefold().split())
+
+
 def described(name: str, description: str) -> str:
     """A topic as one phrase, in training and in use."""
     return f"{name}: {description}"
@@ -66,7 +71,7 @@ def parse_topics(topics: Any) -> Topics:
         raise ValueError("`topics` is empty. Name at least one topic, or leave it out.")
     seen = set()
     for name in names:
-        if (key := " ".join(name.casefold().split())) in seen:
+        if (key := name_key(name)) in seen:
             raise ValueError(f"`topics` has {name!r:.60} twice.")
         seen.add(key)
     meanings = topics if isinstance(topics, Mapping) else {}

@@ -40,8 +40,9 @@ def analyse(
     from ..topics.files import read_topics
 
     listener, topics = CommandListener(context), read_topics(topics_file, topic or ())
-    settings = {"aspects": aspects, "threshold": threshold, "device": device, "fast": fast, "listener": listener}
-    with analyse(files or None, topics, model, store, **settings, **asdict(reading_options(context))) as analysis:
+    settings = asdict(reading_options(context))
+    settings |= {"aspects": aspects, "threshold": threshold, "device": device, "fast": fast}
+    with analyse(files or None, topics, model, store, listener=listener, **settings) as analysis:
         listener.say(f"{store} holds {len(analysis):,} reviews and {len(analysis.topics or ())} topics.")
 
 

@@ -59,8 +59,8 @@ app = typer.Typer(
 )
 for command in (analyse, report, remove, predict, topics):
     app.command(cls=Command)(command)
-for command in (evaluate, export, push, demo, serve):
-    app.command(cls=ModelCommand)(command)
+for model_command in (evaluate, export, push, demo, serve):
+    app.command(cls=ModelCommand)(model_command)
 _PASSES_ALL_ON = {"allow_extra_args": True, "ignore_unknown_options": True}
 app.command(cls=ModelCommand, context_settings=_PASSES_ALL_ON, add_help_option=False)(train)
 

@@ -78,8 +78,14 @@ def predict(
         suffixes = [".json"] if style == "label-studio" else OUTPUT_SUFFIXES
         check_output(output, source, topics_file, suffixes=suffixes, overwrite=overwrite)
     terms = list(dict.fromkeys(aspects or ()))  # in a table, a result that repeats means a second review
-    arguments = {"aspects": terms or None, "opinions": opinions, "topics": read_topics(topics_file, topic or ())}
-    arguments |= {"threshold": threshold, "all_scores": all_scores, "explain": explain}
+    arguments = {
+        "aspects": terms or None,
+        "opinions": opinions,
+        "topics": read_topics(topics_file, topic or ()),
+        "threshold": threshold,
+        "all_scores": all_scores,
+        "explain": explain,
+    }
     analyser, listener = Analyser(model, arguments, device, dtype, fast), CommandListener(context)
     with ExitStack() as stack:
         table = read_reviews(texts or source or stack.enter_context(_standard_input()), reading_options(context))

@@ -21,8 +21,8 @@ def coloured(text: str, predictions: Iterable[Prediction]) -> Text:
     view = Text(printable(text))
     for prediction in predictions:
         opinion = prediction.get("opinion") and f'"{prediction["opinion"]}"'
-        words = ", ".join(filter(None, (prediction["aspect"], opinion))) or "the whole text"
-        view.append(f"\n  {printable(words)}: ")
+        subject = ", ".join(filter(None, (prediction["aspect"], opinion))) or "the whole text"
+        view.append(f"\n  {printable(subject)}: ")
         if prediction["label"] is None:
             view.append("not mentioned", "dim")
             continue

@@ -8,10 +8,12 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from difflib import SequenceMatcher
+from itertools import islice
 from typing import Any, NamedTuple
 
 from ..processing.terms import TermFinder
 from ..processing.text_requests import is_missing
+from ..processing.topic_requests import name_key
 from ..processing.words import Span, plain
 from ..tables.cells import Row, is_blank, matching_columns
 from ..tables.escapes import ROW
@@ -20,12 +22,13 @@ from .offsets import locate
 from .opinions import nearest_pair
 from .prediction_columns import COLUMN, NESTED, saved_columns
 from .records import Problems, whole_number
-from .retyped_names import Spellings, name_key
+from .retyped_names import Spellings
 
 logger = logging.getLogger(__name__)
 
 RETYPED_TEXT = 0.85  # difflib's ratio, from which two texts under one `row` are one that was corrected
 COMPARED_CHARACTERS = 500
+COMPARED_REVIEWS = 12  # of those that share a `row`, as they do in joined files
 _INPUT_LABELS = ("aspect", "aspects", "opinions")
 _WHAT_A_ROW_SAYS = (COLUMN, "aspect", "start", "opinion", "opinion_start", "label", "topic")
 
@@ -203,7 +206,8 @@ def _flat_reviews(
         numbers[identity] = number
         known = by_number.setdefault(number, {})
         if number and identity not in known:
-            identity = next((key for key, other in known.items() if _is_retyped(cells, other, text_columns)), identity)
+            latest = islice(reversed(known.items()), COMPARED_REVIEWS)
+            identity = next((key for key, other in latest if _is_retyped(cells, other, text_columns)), identity)
         first = known.setdefault(identity, cells)
         said = (number, identity, *(name_key(_words(ours.get(name)) or "") for name in _WHAT_A_ROW_SAYS))
         repeats[said] += 1

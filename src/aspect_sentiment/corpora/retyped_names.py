@@ -4,15 +4,13 @@ from collections import Counter
 from collections.abc import Iterable
 from difflib import SequenceMatcher, get_close_matches
 
+from ..processing.topic_requests import MAX_TOPICS, name_key
+
 USUAL_LABELS = ("negative", "neutral", "positive")
 NEAR_LABEL = 0.8  # difflib's ratio
 LEAST_WORD = 5  # letters. Shorter words that differ in one are seldom the same word
 LEAST_WORD_WITH_A_WRONG_LETTER = 8  # "parking" is not a slip for "packing"
 OWN_TOPIC = 10  # the number of rows from which a name is taken to be meant, whatever it is like
-
-
-def name_key(name: str) -> str:
-    return " ".join(name.casefold().split())
 
 
 def _is_slip(one: str, other: str) -> bool:
@@ -40,6 +38,7 @@ class Spellings:
         for name, count in Counter(names).most_common():
             self.counts[name_key(name)] += count
             self.spellings.setdefault(name_key(name), " ".join(name.split()))
+        self._commonest = [key for key, _ in self.counts.most_common(MAX_TOPICS)]
         self._meant: dict[str, str | None] = {}
 
     def label(self, name: str) -> str:
@@ -66,7 +65,7 @@ class Spellings:
         return self.spellings[key]
 
     def _commoner_twin(self, key: str) -> str | None:
-        for other, _ in self.counts.most_common():
+        for other in self._commonest:
             if other == key:
                 break
             if _is_slip(key, other):

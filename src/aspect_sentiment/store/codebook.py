@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..pipelines.topic_assigner import TopicAssigner
-from ..processing.topic_requests import Topic, Topics
+from ..processing.topic_requests import Topic, Topics, name_key
 from .database import Database, as_json
 from .findings import NONE, StoredModel, vectors_from
 
@@ -28,10 +28,6 @@ class StoredTopic:
     meaning: Topic
 
 
-def _name_key(name: str) -> str:
-    return " ".join(name.casefold().split())
-
-
 def read_codebook(database: Database) -> list[StoredTopic]:
     rows = database.execute(
         "SELECT id, name, phrase, parent, description, examples FROM topics WHERE position NOT NULL ORDER BY position"
@@ -45,10 +41,10 @@ def read_codebook(database: Database) -> list[StoredTopic]:
 def revised_codebook(database: Database, topics: Topics) -> list[StoredTopic]:
     """`topics` with their ids. A name that the codebook has or once had is that topic, with its checks."""
     rows = database.execute("SELECT id, name, phrase FROM topics ORDER BY position NOT NULL, id").fetchall()
-    known = {_name_key(name): (number, phrase) for number, name, phrase in rows}
+    known = {name_key(name): (number, phrase) for number, name, phrase in rows}
     codebook, free = [], max((number for number, _, _ in rows), default=-1) + 1
     for name, meaning in topics.items():
-        number, phrase = known.get(_name_key(name), (free, name))
+        number, phrase = known.get(name_key(name), (free, name))
         codebook.append(StoredTopic(number, name, phrase, None, meaning))
         free = max(free, number + 1)
     return codebook

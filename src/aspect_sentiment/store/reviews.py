@@ -53,8 +53,8 @@ def texts_digest(review: Review) -> bytes:
 
 def read_layout(database: Database) -> Layout:
     values = {name: json.loads(value) for name, value in database.execute("SELECT name, value FROM settings")}
-    scale = values.get("rating_scale")
-    return Layout(**values | {"rating_scale": scale and RatingScale(**scale)})
+    scale = values.pop("rating_scale", None)
+    return Layout(**values, rating_scale=scale and RatingScale(**scale))
 
 
 def write_layout(database: Database, layout: Layout) -> None:

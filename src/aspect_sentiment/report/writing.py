@@ -1,59 +1,59 @@
-"""The one way to a report: from its contents to a file, in the format of the file's suffix."""
+"""The ways from a report's contents to a file, a page or a notebook. Each format's library loads only if it is used."""
 
-from collections.abc import Iterator, Sequence
-from datetime import date
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 from ..tables.cells import find_column
-from .contents import NONE, Contents, ReportOptions
-from .page import write_report as write_page
+from ..tables.destinations import whole_file
+from .contents import Contents, ReportOptions
+from .figures import Figures
+from .material import Material
+from .page import render_page, render_summary
 
-REPORT_SUFFIXES = (".html", ".htm")
-
-
-def _mentions(contents: Contents, topics: list[str]) -> Iterator[list[Any]]:
-    found, codes, answers = contents.findings, contents.codes, list(contents.reviews.texts.values())
-    coded = {} if codes is None else dict(zip(codes.finding.tolist(), codes.topic.tolist(), strict=True))
-    for index, (review, question) in enumerate(zip(found.review.tolist(), found.question.tolist(), strict=True)):
-        aspect, opinion = found.aspect[index].tolist(), found.opinion[index].tolist()
-        topic = coded.get(index, NONE) + 1
-        if codes is None and (term := answers[question][review][slice(*aspect)].lower()):
-            topics += [] if term in topics else [term]
-            topic = topics.index(term)
-        shift = sum(len(answer[review]) + 1 for answer in answers[:question])
-        spans = [None if offset == NONE else offset + shift for offset in (*aspect, *opinion)]
-        yield [review, topic, int(found.label[index]), 0, round(100 * float(found.score[index])), *spans]
+REPORT_SUFFIXES = (".html", ".htm", ".xlsx", ".pptx")
 
 
 def check_options(columns: Sequence[str], options: ReportOptions) -> None:
     """Refuse what can be seen to be wrong before any review is analysed."""
     for name in options.by:
         find_column(columns, name, "by", "the input")
+    if len(options.compare) not in (0, 2):
+        raise ValueError("`compare` takes two exports or periods: the earlier and the later.")
+
+
+def figures_of(contents: Contents, options: ReportOptions) -> Figures:
+    check_options(list(contents.reviews.columns), options)
+    if not contents.reviews.ids:
+        raise ValueError("There are no reviews to report on.")
+    return Figures(Material(contents, options), options.compare)
+
+
+def page_html(contents: Contents, options: ReportOptions) -> str:
+    """The whole page. Each quote is a `blockquote` whose `data-review` is its review's id."""
+    return render_page(figures_of(contents, options))[0]
+
+
+def summary_html(contents: Contents, options: ReportOptions) -> str:
+    """The report's answers and its main topics, for a notebook."""
+    return render_summary(figures_of(contents, options)) if contents.reviews.ids else "<p>No reviews yet.</p>"
 
 
 def write_report(contents: Contents, path: Path, options: ReportOptions, overwrite: bool = False) -> list[str]:
-    """Write the report, and return the notes on it that the user should see."""
-    reviews, topics = contents.reviews, ["Fits no topic", *(topic.name for topic in contents.codebook)]
-    texts = ["\n".join(answers) for answers in zip(*reviews.texts.values(), strict=True)]
-    figures = {
-        "mentions": list(_mentions(contents, topics)),
-        "topics": topics,
-        "texts": texts,
-        "states": [0 if text.strip() else 1 for text in texts],
-        "days": reviews.dates and [day and (day - date(1970, 1, 1)).days for day in reviews.dates],
-        "ratings": reviews.ratings and list(reviews.ratings.values),
-        "ratingName": reviews.ratings and reviews.ratings.name,
-        "ratingUnit": "points",
-        "heading": "Aspects" if contents.codes is None else "Topics",
-        "labels": list(contents.labels),
-        "reasons": ["Other wording"],
-        "place": "Row",
-        "places": list(reviews.rows),
-        "columns": [],
-        "asked": [],
-        "warnings": list(contents.warnings),
-        "notes": list(contents.notes),
-    }
-    write_page(options.title, figures, path, overwrite)
-    return [*contents.warnings, *contents.notes]
+    """Write the report in the format of `path`'s suffix, and return the warnings and notes that the user should see."""
+    suffix = path.suffix.lower()
+    if suffix not in REPORT_SUFFIXES:
+        raise ValueError(f"Cannot write {path}: its name must end in one of {', '.join(REPORT_SUFFIXES)}.")
+    figures, notes = figures_of(contents, options), list[str]()
+    with whole_file(path, overwrite) as scratch:
+        if suffix == ".xlsx":
+            from .workbook import write_workbook
+
+            write_workbook(figures, scratch)
+        elif suffix == ".pptx":
+            from .slides import write_slides
+
+            write_slides(figures, scratch)
+        else:
+            html, notes = render_page(figures)
+            scratch.write_bytes(html.encode())
+    return [*figures.material.warnings, *figures.material.notes, *notes]

@@ -1,69 +1,154 @@
-// The state of the page is in its address, so that a view survives a reload and Back, and can be sent on.
-const byId = (id) => document.getElementById(id);
-const SECTIONS = { found: foundSection, topics: topicsSection, costs: costsSection, trend: trendSection, groups: groupsSection, coverage: coverageSection };
-const MENU_VALUES = 2000;
-const WHOLE = select([], NaN, NaN); // the slowest view to count, and the one that readers come back to
-let state, view, filterKey, drawn;
+// Drawing the page from its address, and the filters that change the address.
+import { address, go, groupKey, openTopic, readState } from "./address.js";
+import { changesSection } from "./changes.js";
+import { averageOf, select } from "./counts.js";
+import { coverageSection } from "./coverage.js";
+import { ANY, COMPLAINTS, data, PRAISE } from "./data.js";
+import { byId, counted, decimal, isolated, make, options, percent, present, signed } from "./elements.js";
+import { groupsSection } from "./groups.js";
+import { questionsSection, rankingSection } from "./rankings.js";
+import { subjectOf } from "./subjects.js";
+import { foundSection, topicsSection } from "./topics.js";
+import { trendSection } from "./trend.js";
 
-const shownColumn = () => (data.columns[state.by] ? Number(state.by) : 0);
+const SECTIONS = {
+  fix: rankingSection(0),
+  likes: rankingSection(1),
+  asks: rankingSection(2),
+  found: foundSection,
+  topics: topicsSection,
+  trend: trendSection,
+  periods: () => null,
+  groups: groupsSection,
+  changes: changesSection,
+  questions: questionsSection,
+  coverage: coverageSection,
+};
+const TYPING_PAUSE = 300; // milliseconds
+let drawnAddress = null;
+let isTyping = false;
+let typedIn = null; // the field whose edit the last step of Back already stands for
 
-// `focus` names an element to move to, and `reveal` one to scroll to.
-function go(changes, focus, reveal) {
-  location.hash = new URLSearchParams(Object.entries({ ...state, ...changes }).filter(([, value]) => value !== null && value !== ""));
-  draw();
-  byId(focus)?.focus({ preventScroll: true });
-  const box = byId(reveal ?? focus)?.getBoundingClientRect();
-  if (box && (box.top < 0 || box.bottom > innerHeight * 0.6)) byId(reveal ?? focus).scrollIntoView({ block: reveal ? "center" : "start" });
-}
-
-function drawFilters(groups) {
-  const column = shownColumn(), chip = (words, changes) => make("button", { class: "chip", title: "Remove this filter", onclick: () => go(changes, "search") }, words, " ✕");
-  const chips = groups.map(([index, value]) => chip([isolated(data.columns[index].name), ": ", isolated(data.columns[index].values[value])], { [`g${index}`]: null }));
-  if (state.from || state.to) chips.push(chip(`${state.from ?? "…"} to ${state.to ?? "…"}`, { from: null, to: null }));
+function drawChips({ named, filters }) {
+  const chip = (words, changes) =>
+    make("button", { class: "chip", title: "Remove this filter", onclick: () => go(changes) }, words, " ✕");
+  const chips = filters.groups.map(([column, value]) => {
+    const { name, values } = data.columns[column];
+    return chip([isolated(name), ": ", isolated(values[value])], { [groupKey(column)]: null });
+  });
+  if (filters.question !== null) chips.push(chip(isolated(named.question), { question: null }));
+  if (named.from || named.to) chips.push(chip(`${named.from ?? "…"} to ${named.to ?? "…"}`, { from: null, to: null }));
   byId("chips").replaceChildren(...chips);
-  if (data.columns.length) {
-    const { values, isNumeric } = data.columns[column], options = [...values.entries()].slice(0, MENU_VALUES);
-    if (!isNumeric) options.sort((a, b) => a[1].localeCompare(b[1]));
-    byId("value").replaceChildren(make("option", { value: "" }, "All"), ...options.map(([index, value]) => make("option", { value: index }, value)));
-  }
-  const shown = { column, value: state[`g${column}`], from: state.from, to: state.to, search: state.q };
-  for (const [id, value] of Object.entries(shown)) if (byId(id).value !== `${value ?? ""}`) byId(id).value = value ?? "";
+  return chips.length;
 }
 
-function drawSummary() {
-  const total = view.reviews.length, facts = [counted(total)], rated = view.reviews.map((review) => data.ratings?.[review] ?? null).filter((rating) => rating !== null);
-  if (total && IS_USUAL) facts.push(`${percent(view.all.complaints.length / total)} with a complaint`, `${percent(view.all.praise.length / total)} with praise`);
-  if (rated.length) facts.push(`average rating ${(rated.reduce((sum, rating) => sum + rating) / rated.length).toFixed(1)}`);
-  byId("summary").textContent = facts.join(" · ");
+function drawFields({ named, column }) {
+  const shown = { search: named.q, question: named.question, from: named.from, to: named.to };
+  if (data.columns.length) {
+    const { name, values, isOrdered } = data.columns[column];
+    const ordered = isOrdered ? values : [...values].sort((a, b) => a.localeCompare(b));
+    byId("value").replaceChildren(...options([["", "All"], ...ordered.map((value) => [value, value])]));
+    Object.assign(shown, { column: name, value: named[groupKey(column)] });
+  }
+  for (const [id, value = ""] of Object.entries(shown)) {
+    if (id !== typedIn && byId(id).value !== value) byId(id).value = value; // setting it would end a half-typed date
+  }
+}
+
+function overview(view) {
+  const share = (count, total = view.reviews.length) => percent(count / total);
+  const facts = [counted(view.reviews.length)];
+  if (view.reviews.length && data.isSentiment) {
+    facts.push(
+      `${share(view.having(ANY, COMPLAINTS).length)} with a complaint`,
+      `${share(view.having(ANY, PRAISE).length)} with praise`,
+    );
+  }
+  const average = averageOf(view.reviews);
+  if (Number.isNaN(average)) return facts;
+  if (!data.scale.isNps) return [...facts, `average rating ${decimal(average)} of ${data.scale.high}`];
+  const scores = view.reviews.map((review) => data.outcomes[review]).filter((score) => score !== null);
+  const [promoters, detractors] = [100, -100].map((own) =>
+    share(scores.filter((score) => score === own).length, scores.length),
+  );
+  return [...facts, `NPS ${signed(average)} (${promoters} promoters, ${detractors} detractors)`];
 }
 
 function draw() {
-  if (drawn === location.hash) return;
-  drawn = location.hash;
-  state = Object.fromEntries(new URLSearchParams(drawn.slice(1)));
-  const groups = data.columns.flatMap((column, index) => (column.values[state[`g${index}`]] === undefined ? [] : [[index, Number(state[`g${index}`])]]));
-  const focused = document.activeElement.id, key = JSON.stringify([groups, state.from, state.to]);
-  if (key !== filterKey) [view, filterKey] = [groups.length || state.from || state.to ? select(groups, dayOf(state.from), dayOf(state.to)) : WHOLE, key];
-  drawFilters(groups);
-  drawSummary();
+  if (drawnAddress === location.hash) return;
+  drawnAddress = location.hash;
+  if (!isTyping) typedIn = null;
+  const focused = document.activeElement.id;
+  const state = readState();
+  const view = select(state.filters);
+  const subject = subjectOf(view, state);
+  const isFiltered = drawChips(state) > 0;
+  drawFields(state);
+  byId("summary").textContent = overview(view).join(" · ");
+  byId("trouble").textContent = state.troubles.join(" ");
+  byId("trouble").hidden = !state.troubles.length;
+  byId("answers").hidden = isFiltered || Boolean(subject.matches); // they speak of all reviews
   for (const [id, section] of Object.entries(SECTIONS)) {
-    const parts = section(view);
+    const parts = section(view, state, subject);
     byId(id).hidden = !parts;
-    byId(id).replaceChildren(...(parts ?? []).flat(Infinity).filter(Boolean));
+    byId(id).replaceChildren(...present(parts ?? []));
   }
-  if (focused) byId(focused)?.focus({ preventScroll: true });
+  if (focused && document.activeElement.id !== focused) byId(focused)?.focus({ preventScroll: true });
 }
 
-let typing;
-byId("group-filter").hidden = !data.columns.length;
-byId("date-filter").hidden = !data.days;
-byId("column").append(...data.columns.map((column, index) => make("option", { value: index }, column.name)));
-byId("column").onchange = (event) => go({ by: event.target.value });
-byId("value").onchange = (event) => go({ [`g${shownColumn()}`]: event.target.value });
-for (const id of ["from", "to"]) byId(id).onchange = (event) => go({ [id]: event.target.value });
-byId("search").oninput = (event) => {
-  clearTimeout(typing);
-  typing = setTimeout(() => go({ q: event.target.value }), 300);
-};
-addEventListener("hashchange", draw);
-draw();
+// However many keys an edit takes, it is one step of Back.
+function typed(id, changes) {
+  const replace = typedIn === id;
+  [typedIn, isTyping] = [id, true];
+  go(changes, { replace });
+  isTyping = false;
+}
+
+function listenToTyping() {
+  for (const id of ["from", "to"]) {
+    byId(id).onchange = ({ target }) => {
+      const isHalfTyped = target.validity.badInput || target.value.startsWith("0");
+      if (!isHalfTyped && target.value !== (address()[id] ?? "")) typed(id, { [id]: target.value });
+    };
+  }
+  let pause;
+  byId("search").oninput = ({ target }) => {
+    clearTimeout(pause);
+    pause = setTimeout(() => typed("search", { q: target.value, topic: null, kind: null, reason: null }), TYPING_PAUSE);
+  };
+  byId("filters").addEventListener("focusin", () => {
+    typedIn = null;
+  });
+}
+
+function showEvidence(event) {
+  event.preventDefault();
+  const { dataset, hash } = event.currentTarget;
+  if (dataset.topic) openTopic(Number(dataset.topic), Number(dataset.kind));
+  if (!dataset.topic || hash === "#trend") byId(hash.slice(1)).scrollIntoView();
+}
+
+function start() {
+  document.body.classList.remove("unscripted");
+  document.body.style.setProperty("--kinds", data.mainKinds.length);
+  const hidden = {
+    preview: true,
+    filters: false,
+    question: !data.questions.length,
+    "group-filter": !data.columns.length,
+    "date-filter": !data.days,
+  };
+  for (const [id, isHidden] of Object.entries(hidden)) byId(id).hidden = isHidden;
+  byId("question").append(...options([["", "All questions"], ...data.questions.map((name) => [name, name])]));
+  byId("column").append(...options(data.columns.map(({ name }) => [name, name])));
+  byId("question").onchange = ({ target }) => go({ question: target.value });
+  byId("column").onchange = ({ target }) => go({ by: target.value });
+  byId("value").onchange = ({ target }) =>
+    go({ [groupKey(readState().column)]: target.value, by: byId("column").value });
+  for (const anchor of byId("answers").querySelectorAll("a")) anchor.onclick = showEvidence;
+  listenToTyping();
+  addEventListener("hashchange", draw);
+  draw();
+}
+
+start();

@@ -69,7 +69,7 @@ def test_notes_are_never_taken_for_the_data(save, tmp_path):
     path = save(Notes=[["Column", "Meaning"], ["review", "What they wrote"]], Data=DATA + DATA[1:] * 3)
     assert len(rows_of(path)) == 8 and sheet_names(path) == ["Notes", "Data"] and not sheet_names(tmp_path / "a.csv")
     path = save(Notes=[["review"], ["Ask Ann"]], Data=[["id", "message"], [1, "Good soup"], [2, "Bad bread"]])
-    with pytest.raises(ValueError, match=r"several sheets.*\(Notes, Data\).*--sheet"):
+    with pytest.raises(ValueError, match=r"several sheets.*\(Notes, Data\).*`sheet`"):
         rows_of(path)
     assert rows_of(path, sheet="data")[0] == (2, {"id": 1, "message": "Good soup"})
 

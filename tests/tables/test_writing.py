@@ -1,12 +1,16 @@
 import stat
 import subprocess
 import sys
+from datetime import date, datetime
+from pathlib import Path
 
 import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 from pyarrow import parquet
 
+from aspect_sentiment.hub.ownership import RECORD
+from aspect_sentiment.reviews.table import read_reviews
 from aspect_sentiment.tables import destinations, writing
 from aspect_sentiment.tables.destinations import check_output, whole_file
 from aspect_sentiment.tables.reading import read_table
@@ -34,6 +38,27 @@ def test_texts_load_back_exactly(tmp_path_factory, suffix, texts):
 def test_half_an_emoji_keeps_its_place(tmp_path, suffix):
     write_rows(tmp_path / f"a.{suffix}", TYPES, [{"row": 1, "text": "\ud83d soup"}])
     assert texts_of(tmp_path / f"a.{suffix}") == ["\ufffd soup"]
+
+
+@pytest.mark.parametrize(("piece", "units"), [("a", 1), ("😀", 2), ("\x01", 7)])
+def test_an_xlsx_cell_is_measured_as_excel_does(tmp_path, piece, units):
+    path, text = tmp_path / "a.xlsx", piece * (32_767 // units)
+    write_rows(path, TYPES, [{"row": 1, "text": text}])
+    assert texts_of(path) == [text]
+    read_reviews([text]).check_fits_xlsx()
+    with pytest.raises(ValueError, match="line 2: a cell is over the 32,767"):
+        read_reviews(["Tea", text + piece]).check_fits_xlsx()
+
+
+def test_a_date_that_excel_lacks_is_written_as_text(tmp_path):
+    days = [date(1899, 5, 4), datetime(1, 1, 1, 9), datetime(1900, 3, 1)]
+    write_rows(tmp_path / "a.xlsx", TYPES, [{"row": 1, "text": day} for day in days])
+    assert texts_of(tmp_path / "a.xlsx") == ["1899-05-04", "0001-01-01T09:00:00", days[2]]
+
+
+def test_results_load_back_without_their_column_row(tmp_path):
+    (tmp_path / "a.csv").write_text("text,aspect,start,label\n'- hot tea,tea,6,positive")
+    assert texts_of(tmp_path / "a.csv") == ["- hot tea"]
 
 
 def test_a_long_text_is_written_once(tmp_path):
@@ -72,9 +97,10 @@ def test_overwriting_keeps_the_mode_and_the_link(tmp_path):
 
 def test_a_run_holds_the_output_until_it_is_killed_and_the_next_clears_up(tmp_path):
     path = tmp_path / "a.csv"
-    script = "import pathlib, runpy, sys; whole_file = runpy.run_path(sys.argv[1])['whole_file']\n"
+    script = "import pathlib, sys, types; sys.modules['aspect_sentiment'] = bare = types.ModuleType('without_torch')\n"
+    script += "bare.__path__ = [sys.argv[1]]; from aspect_sentiment.tables.destinations import whole_file\n"
     script += "with whole_file(pathlib.Path(sys.argv[2])): print(); input()"
-    arguments = [sys.executable, "-uc", script, destinations.__file__, path]
+    arguments = [sys.executable, "-uc", script, Path(destinations.__file__).parents[1], path]
     with subprocess.Popen(arguments, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as run:
         run.stdout.readline()
         with pytest.raises(ValueError, match="Another run is writing"), whole_file(path):
@@ -82,7 +108,7 @@ def test_a_run_holds_the_output_until_it_is_killed_and_the_next_clears_up(tmp_pa
         run.kill()
     assert list(tmp_path.glob(".*.writing"))
     write_rows(path, TYPES, [])
-    assert list(tmp_path.iterdir()) == [path]
+    assert {each.name for each in tmp_path.iterdir()} == {path.name, RECORD}
 
 
 def test_a_folder_that_takes_no_file_is_found_before_the_work(tmp_path):

@@ -47,12 +47,13 @@ class RatingScale:
         return to.low + (rating - self.low) * (to.high - to.low) / (self.high - self.low)
 
     def __str__(self) -> str:
-        ends = f"{self.low:g} to {self.high:g}"
-        return (
-            ends
-            + (", an NPS" if self.is_nps else "")
-            + (f", turned as {self.low:g} was best" if self.is_turned else "")
-        )
+        remarks = [", an NPS"] if self.is_nps else []
+        remarks += [f", turned round as {self.low:g} was best"] if self.is_turned else []
+        return "".join([f"{self.low:g} to {self.high:g}", *remarks])
+
+
+def _asked(column: str, question: str | None) -> str:
+    return "" if question in (None, column) else f" (as answers to {listed([str(question)])})"
 
 
 @dataclass
@@ -67,11 +68,15 @@ class Reading:
     rating_column: str | None = None
     rating_scale: RatingScale | None = None
     date_column: str | None = None
+    question_column: str | None = None  # where each row has a question of its own
     left_out: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
 
     def lines(self) -> list[str]:
-        taken = [f"texts from {listed(self.questions)}"]
+        texts = [listed([column]) + _asked(column, question) for column, question in self.questions.items()]
+        taken = [f"texts from {', '.join(texts)}"]
+        if self.question_column:
+            taken.append(f"their questions from {listed([self.question_column])}")
         if self.rating_column:
             taken.append(f"ratings from {listed([self.rating_column])} ({self.rating_scale})")
         if self.date_column:

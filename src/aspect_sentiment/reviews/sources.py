@@ -3,14 +3,17 @@
 import codecs
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import islice, zip_longest
 from pathlib import Path
 from typing import Any
 
 from ..processing.text_requests import is_missing
-from ..tables.cells import Row, Table, matching_columns
-from ..tables.reading import SUFFIXES, TEXT_NAMES, TableFile
+from ..tables.cells import SAMPLED_ROWS, Row, Table, matching_columns
+from ..tables.reading import SUFFIXES, TableFile
+from ..tables.subheaders import further_rows, read_heading
 from ..tables.text_files import DEFAULT_ENCODING
+from .names import names_texts
 from .options import ReadingOptions
 
 IN_MEMORY = "The input"
@@ -39,9 +42,12 @@ def _open_file(path: Path, options: ReadingOptions) -> Source:
     delimiter = "\t" if options.delimiter in ("tab", "\\t") else options.delimiter
     if delimiter is not None and (len(delimiter) != 1 or delimiter in '"\r\n'):
         raise ValueError(f"`delimiter` must be one character or 'tab', and no quotation mark, but is {delimiter!r}.")
-    names = options.text_columns or TEXT_NAMES
-    file = TableFile(path, lambda cells: bool(matching_columns(cells, names)), encoding, delimiter, options.sheet)
-    return Source(str(path), file.read)
+    named = options.text_columns
+
+    def is_header(cells: list[str]) -> bool:
+        return bool(matching_columns(cells, named)) if named else names_texts(cells)
+
+    return Source(str(path), TableFile(path, is_header, encoding, delimiter, options.sheet).read)
 
 
 def _plain(cell: Any) -> Any:
@@ -64,11 +70,27 @@ def _in_memory(columns: Iterable[Any], values: Callable[[], Iterable[Iterable[An
     return Source(None, lambda _: Table(names, enumerate(rows(), 1)))
 
 
+def _data_frame(frame: Any) -> Source:
+    """pandas takes the second row of a survey's header for data."""
+
+    def values() -> Iterator[Any]:
+        return iter(frame.itertuples(index=False, name=None))
+
+    first = ["" if str(column).startswith("Unnamed: ") else str(column) for column in frame.columns]
+    heading = read_heading([first, *(list(map(_plain, cells)) for cells in islice(values(), SAMPLED_ROWS))])
+    if heading.height == 1:
+        return _in_memory(frame.columns, values)
+    names = [name or str(column) for column, name in zip_longest(frame.columns, heading.names)]
+    source = _in_memory(names, lambda: islice(values(), heading.height - 1, None))
+    labels = dict(zip(names, heading.labels, strict=False))
+    return Source(None, lambda _: replace(source.read(False), labels=labels, left_out=[further_rows(heading.height)]))
+
+
 def open_source(source: Any, options: ReadingOptions) -> Source:
     if isinstance(source, str | os.PathLike):
         return _open_file(Path(source), options)
     if hasattr(source, "itertuples"):  # a DataFrame
-        return _in_memory(source.columns, lambda: source.itertuples(index=False, name=None))
+        return _data_frame(source)
     if isinstance(source, Mapping | bytes) or not isinstance(source, Iterable):
         raise TypeError(
             f"Reviews come from a path, a DataFrame, a Dataset or a sequence of texts, not a {type(source).__name__}."

@@ -1,140 +1,192 @@
 """The one way from a source to its reviews."""
 
-from collections.abc import Iterator
-from datetime import date
-from itertools import islice
+from collections.abc import Iterator, Sequence
+from itertools import chain, islice
 from typing import Any
 
-from ..processing.text_requests import MAX_CHARACTERS, is_missing
-from ..tables.cells import ABOVE_THE_HEADER, Row, find_column, is_blank, is_figure, listed, matching_columns
-from ..tables.dates import date_column, parse_dates
-from ..tables.reading import TEXT_NAMES
-from ..tables.writing import XLSX_CELL_CHARACTERS, cell_text, value_type
+from ..processing.text_requests import is_missing
+from ..tables.cells import SAMPLED_ROWS, Row, find_column, listed
+from ..tables.escapes import XLSX_CELL_CHARACTERS, has_offsets
+from ..tables.writing import cell_text
+from .contents import Contents, Tally, with_leaves
+from .date_columns import Dated, date_tallies, find_date_column, read_date_column
+from .marks import StatedScale, given_scale
+from .names import question_of
 from .options import FIND_ALL, NO_COLUMN, ReadingOptions
-from .ratings import parse_ratings, rating_column
+from .rating_columns import Rated, find_rating_column, rating_tallies, read_rating_column
+from .ratings import runs_against_texts
 from .records import Reading, Review, Text
 from .sources import Source, open_source, split_sources
+from .text_columns import check_text_columns, find_text_columns, prose_columns, question_column
+from .texts import decoded, own_words
 
-_NO_TEXT = {"", "-", "true", "false", "yes", "no", "y", "n", "na", "n/a", "#n/a", "nan", "null", "none"}
+ROWS_FOR_DIRECTION = 2000
+MAX_LEFT_OUT_LINES = 3
 
 
-def _text(cell: Any) -> str:
-    return "" if is_missing(cell) else str(cell)
+def _column_names(columns: Sequence[str], rows: Sequence[Row]) -> list[str]:
+    return list(dict.fromkeys(chain(columns, *map(with_leaves, rows))))
 
 
-def _hashable(cell: Any) -> Any:
-    return cell if isinstance(cell, date) else cell_text(cell)
+def _key(cell: Any) -> str | None:
+    """pandas turns a column of whole numbers into floats if one is missing."""
+    return cell_text(int(cell) if isinstance(cell, float) and cell.is_integer() else cell).strip() or None
 
 
 class ReviewTable:
     """A source that has been checked whole. Each pass reads it from the start, so that none has to keep it."""
 
     def __init__(self, source: Source, options: ReadingOptions) -> None:
-        self._source, self.name = source, source.name
+        self._source, self._options, self.name = source, options, source.name
         table = source.read(False)
-        self.columns, self.schema = table.columns, table.schema
-        self.text_columns = self._text_columns(options)
-        asked = options.question
-        questions = {c: (asked if isinstance(asked, str | None) else asked.get(c)) or None for c in self.text_columns}
-        self.reading = reading = Reading(self.name, 0, self.columns, questions)
-        reading.key_column = self._chosen(options.key_column, "key_column", None)
-        rated = self._chosen(options.rating_column, "rating_column", rating_column(self.columns))
-        dated = self._chosen(options.date_column, "date_column", date_column(self.columns))
-        self.types: dict[str, set[type]] = {column: set() for column in self.columns}
-        self._longest = (0, 0)
-        cells: dict[str, list[Any]] = {column: [] for column in (rated, dated) if column}
-        for line, row in table.rows:
-            reading.rows += 1
-            self._check(line, row)
-            for column, values in cells.items():
-                if not is_blank(row.get(column)):
-                    values.append(_hashable(row[column]))
-        for column in self.text_columns if source.file else ():
-            self._check_for_words(column)
-        self._ratings: dict[Any, float] = {}
-        self._dates: dict[Any, date] = {}
+        self.schema, self._labels = table.schema, table.labels
+        head = list(islice(table.rows, SAMPLED_ROWS))
+        first_rows = [with_leaves(row) for _, row in head]
+        names = _column_names(table.columns, first_rows)
+        # Offsets that were saved belong to the texts as they are.
+        self._is_saved = has_offsets(names) or any(isinstance(row.get("predictions"), list) for row in first_rows)
+
+        given = given_scale(options.rating_scale) if options.rating_scale else None
+        rating_names = self._candidates(names, options.rating_column, "rating_column")
+        ratings = rating_tallies(rating_names, self._labels, bool(options.rating_column))
+        date_names = self._candidates(names, options.date_column, "date_column")
+        dates = date_tallies(date_names, self._labels, first_rows, options.date_format, bool(options.date_column))
+        self._contents = Contents(table.columns, chain(head, table.rows), [*ratings, *dates])
+
+        self.text_columns = self._choose_texts()
+        self.reading = Reading(self.name, self._contents.rows, [], self._questions())
+        self.reading.left_out = table.left_out[:MAX_LEFT_OUT_LINES]
+        if more := len(table.left_out[MAX_LEFT_OUT_LINES:]):
+            self.reading.left_out.append(f"{more:,} more such lines")
+        if options.question is None and len(self.text_columns) == 1:
+            others = {name: column for name, column in self._contents.columns.items() if name not in self.text_columns}
+            self.reading.question_column = question_column(others)
+        self._note_other_texts()
+        self.reading.key_column = self._find(options.key_column, "key_column") if options.key_column else None
+        self._nested = self._nested_among(self.text_columns)
+        self._rated: Rated | None = None
+        self._dated: Dated | None = None
+        self._take_ratings([tally for tally in ratings if tally.column not in self.text_columns], given)
+        self._take_dates(dates)
+        self._list_columns()
+
+    def _find(self, name: str, setting: str) -> str:
+        return find_column(list(self._contents.columns), name, setting, self.name, self._labels)
+
+    def _candidates(self, names: list[str], named: str | None, setting: str) -> list[str]:
+        if named is None:
+            return names
+        return [] if named == NO_COLUMN else [find_column(names, named, setting, self.name, self._labels)]
+
+    def _choose_texts(self) -> list[str]:
+        columns = self._contents.columns
+        chosen = list(dict.fromkeys(self._find(name, "text_column") for name in self._options.text_columns))
+        chosen = chosen or find_text_columns(self.name, columns, self._labels)
+        check_text_columns(self.name, columns, chosen, needs_words=bool(self._source.file and self._contents.rows))
+        return chosen
+
+    def _questions(self) -> dict[str, str | None]:
+        asked = self._options.question
+        if isinstance(asked, str):
+            return dict.fromkeys(self.text_columns, asked.strip() or None)
+        questions = {name: question_of(self._labels.get(name, "")) or question_of(name) for name in self.text_columns}
+        for name, question in (asked or {}).items():
+            questions[find_column(self.text_columns, name, "question", self.name, self._labels)] = question or None
+        return questions
+
+    def _note_other_texts(self) -> None:
+        taken = [*self.text_columns, self.reading.question_column]
+        others = [name for name in prose_columns(self._contents.columns) if name not in taken]
+        if others and not self._is_saved:
+            self.reading.left_out.append(f"the texts in {listed(others[:5])} (see `text_column`)")
+
+    def _take_ratings(self, tallies: list[Tally], given: StatedScale | None) -> None:
+        """A fault is an error where the user asked for ratings, and a note where we only looked for them."""
         try:
-            if rated:
-                self._ratings, reading.rating_scale = parse_ratings(set(cells[rated]), rated)
-                reading.rating_column = rated
+            if self._options.rating_column and tallies:
+                rated = read_rating_column(tallies[0], self._labels, given) if tallies[0].counts else None
+            else:
+                rated = find_rating_column(tallies, self._labels, given)
         except ValueError as error:
-            if options.rating_column:
-                raise
-            reading.notes.append(f"There are no ratings. {error}")
+            if self._options.rating_column or given:
+                raise ValueError(f"{self.name}: {error}") from None
+            self.reading.notes.append(f"There are no ratings. {error}")
+            return
+        if rated is None:
+            if given and not tallies and self._options.rating_column is None:
+                self.reading.notes.append("No column is named like ratings. Name one with `rating_column`.")
+            return
+        self._rated = rated
+        if not rated.ratings.is_sure and runs_against_texts(self._rated_texts()):
+            self._rated = rated = rated._replace(ratings=rated.ratings.turned())
+            self.reading.notes.append("The low ratings go with the texts that praise. If not, give `rating_scale`.")
+        self.reading.rating_column, self.reading.rating_scale = rated.tally.column, rated.ratings.scale
+        self.reading.left_out += rated.left_out()
+
+    def _rated_texts(self) -> Iterator[tuple[float, str]]:
+        for _, own in islice(self._source.read(False).rows, ROWS_FOR_DIRECTION):
+            if (rating := self._rating(row := with_leaves(own))) is not None:
+                yield rating, " ".join(cell_text(row.get(column))[:500] for column in self.text_columns)
+
+    def _take_dates(self, tallies: list[Tally]) -> None:
+        date_format = self._options.date_format
         try:
-            if dated:
-                dates = parse_dates(cells[dated], dated, options.date_format)
-                if not dates:
-                    raise ValueError(f"{dated!r} holds no dates.")
-                self._dates = {cell: day for cell, day in dates.items() if day != date(1970, 1, 1)}
-                reading.date_column = dated
+            if self._options.date_column:
+                self._dated = read_date_column(tallies[0], date_format) if tallies[0].counts else None
+            else:
+                self._dated = find_date_column(tallies, self._labels, date_format)
         except ValueError as error:
-            if options.date_column or options.date_format:
-                raise
-            reading.notes.append(f"There are no dates. {error}")
+            if self._options.date_column or date_format:
+                raise ValueError(f"{self.name}: {error}") from None
+            self.reading.notes.append(f"There are no dates. {error}")
+        if self._dated:
+            self.reading.date_column = self._dated.tally.column
+            self.reading.left_out += self._dated.left_out()
 
-    def _chosen(self, name: str | None, setting: str, found: str | None) -> str | None:
-        if name is None:
-            return found
-        return None if name == NO_COLUMN else find_column(self.columns, name, setting, self.name)
+    def _nested_among(self, names: Sequence[str | None]) -> list[str]:
+        return [name for name in names if name and self._contents.columns[name].is_nested]
 
-    def _text_columns(self, options: ReadingOptions) -> list[str]:
-        if names := options.text_columns:
-            return list(dict.fromkeys(find_column(self.columns, name, "text_column", self.name) for name in names))
-        found = matching_columns(self.columns, ["text"]) or matching_columns(self.columns, TEXT_NAMES)
-        if len(found) != 1:
-            cause = "several columns that could hold the texts" if found else "no column named like 'text' or 'review'"
-            advice = "Repeat it for several." if found else ABOVE_THE_HEADER
-            raise ValueError(
-                f"{self.name} has {cause} ({listed(found or self.columns)}). Name one with `text_column`. {advice}"
-            )
-        return found
-
-    def _check(self, line: int, row: Row) -> None:
-        for column in self.text_columns:
-            if isinstance(row.get(column), list | dict | bytes):
-                raise ValueError(f"{self.name}, line {line}: {column!r} is not a text.")
-            if len(_text(row.get(column))) > MAX_CHARACTERS:
-                raise ValueError(
-                    f"{self.name}, line {line}: the text is over the limit of {MAX_CHARACTERS:,} characters."
-                )
-        for column, value in row.items():
-            types = self.types.setdefault(column, set())
-            if value is not None:
-                types.add(value_type(value))
-                self._longest = max(self._longest, (len(str(value)), line))
-
-    def _check_for_words(self, column: str) -> None:
-        example = None
-        for _, row in self._source.read(False).rows:
-            text = _text(row.get(column)).strip()
-            if text.lower() not in _NO_TEXT and not is_figure(text):
-                return
-            example = example or text
-        if example is not None:
-            cause = f"holds no texts, only values such as {example!r:.40}" if example else "is empty"
-            others = [other for other in self.columns if other != column]
-            advice = f" Name another with `text_column`: {listed(others)}." if others else ""
-            raise ValueError(f"{self.name}: the column {column!r} {cause}.{advice}")
+    def _list_columns(self) -> None:
+        """A field inside an object becomes a column only if it has a job."""
+        reading = self.reading
+        self._nested += self._nested_among([reading.key_column, reading.rating_column, reading.date_column])
+        kept = {name: c for name, c in self._contents.columns.items() if not c.is_nested or name in self._nested}
+        self.types = {name: column.types for name, column in kept.items()}
+        self.columns = reading.columns = list(kept)
 
     def check_fits_xlsx(self) -> None:
-        if self._longest[0] > XLSX_CELL_CHARACTERS:
+        if line := self._contents.beyond_xlsx_at:
             raise ValueError(
-                f"{self.name}, line {self._longest[1]}: a cell is over the {XLSX_CELL_CHARACTERS:,} characters that "
-                "xlsx can hold. Write CSV, JSON Lines or Parquet."
+                f"{self.name}, line {line}: a cell is over the {XLSX_CELL_CHARACTERS:,} characters that xlsx can hold, "
+                "where an emoji counts as two. Write CSV, JSON Lines or Parquet."
             )
+
+    def _rating(self, row: Row) -> float | None:
+        return self._rated.ratings.values.get(self._rated.tally.key_in(row)) if self._rated else None
+
+    def _review(self, number: int, row: Row) -> Review:
+        reading, cells = self.reading, dict(row)
+        if self._nested:
+            inner = with_leaves(row)
+            cells |= {name: inner.get(name) for name in self._nested}
+        own_question = cell_text(cells.get(reading.question_column)).strip() if reading.question_column else None
+        texts = []
+        for column, question in reading.questions.items():
+            cell = cells.get(column)
+            if isinstance(cell, str):
+                text = cells[column] = cell if self._is_saved else decoded(cell)
+            else:  # a spreadsheet may have stored a text as a number or a date
+                text = "" if is_missing(cell) else str(cell)
+            texts.append(Text(column, own_question or question, text, own_words(text)))
+        day = self._dated.dates.get(self._dated.tally.key_in(cells)) if self._dated else None
+        key = _key(cells.get(reading.key_column)) if reading.key_column else None
+        return Review(tuple(texts), self._rating(cells), day, key, cells, self._source.file, number)
 
     def __len__(self) -> int:
         return self.reading.rows
 
     def __iter__(self) -> Iterator[Review]:
-        reading = self.reading
-        for number, row in self._source.read(True).rows:
-            texts = tuple(Text(c, q, _text(row.get(c)), _text(row.get(c))) for c, q in reading.questions.items())
-            rating = self._ratings.get(_hashable(row.get(reading.rating_column or "")))
-            day = self._dates.get(_hashable(row.get(reading.date_column or "")))
-            key = cell_text(row.get(reading.key_column or "")).strip() or None
-            yield Review(texts, rating, day, key, row, self._source.file, number)
+        return (self._review(number, row) for number, row in self._source.read(True).rows)
 
     def texts(self) -> Iterator[str]:
         """What the model is to read, row by row."""
@@ -152,6 +204,7 @@ def read_sources(source: Any, options: ReadingOptions = FIND_ALL) -> list[Review
 
 
 def preview(source: Any, options: ReadingOptions = FIND_ALL, rows: int = 10) -> tuple[list[str], list[Row]]:
-    """The columns and the first rows, whether or not a column is known to hold the texts."""
+    """The columns that can be named and the first rows, whether or not a column is known to hold the texts."""
     table = open_source(source, options).read(False)
-    return table.columns, [row for _, row in islice(table.rows, rows)]
+    first = [with_leaves(row) for _, row in islice(table.rows, max(rows, SAMPLED_ROWS))]
+    return _column_names(table.columns, first), first[:rows]

@@ -1,6 +1,7 @@
 """What writing does to a cell so that a table is safe and small, and how reading undoes it.
 
-A table of results is known by its column `row`, which numbers the input rows. The cells of other tables are left alone.
+A table of results is known by its column `row`, which numbers the input rows, or by its offsets. The cells of other
+tables are left alone.
 """
 
 import hashlib
@@ -11,6 +12,8 @@ from typing import Any
 from .cells import Row, matching_columns
 
 ROW = "row"
+XLSX_CELL_CHARACTERS = 32_767
+ALWAYS_FITS_XLSX = XLSX_CELL_CHARACTERS // len("_x0000_")
 REPEATED_CHARACTERS = 4_000  # a longer cell is not written again in the next row
 
 # What a spreadsheet would run as a formula, which a plain signed number is not. Apostrophes that are there already
@@ -22,8 +25,15 @@ _SHORTENED = re.compile(r".{60}… \[in full in another row: ([0-9a-f]{16})\]", 
 _SURROGATE = re.compile(r"[\ud800-\udfff]")
 
 
+def has_offsets(columns: Iterable[str]) -> bool:
+    """Whether a table marks places in its texts. A program wrote it, and its cells have to stay as they are."""
+    names = list(columns)
+    return all(matching_columns(names, [name]) for name in ("aspect", "start", "label"))
+
+
 def holds_results(columns: Iterable[str]) -> bool:
-    return bool(matching_columns(columns, [ROW]))
+    names = list(columns)
+    return bool(matching_columns(names, [ROW])) or has_offsets(names)
 
 
 def encodable(text: str) -> str:
@@ -42,6 +52,13 @@ def unguard_formula(text: str) -> str:
 
 def xlsx_text(text: str) -> str:
     return _NOT_IN_XLSX.sub(lambda match: f"_x{ord(match[0]):04X}_", text)
+
+
+def fits_xlsx(text: str) -> bool:
+    """Excel counts UTF-16 units, so an emoji is two. An escape takes seven."""
+    if len(text) <= ALWAYS_FITS_XLSX:
+        return True
+    return len(xlsx_text(encodable(text)).encode("utf-16-le")) <= 2 * XLSX_CELL_CHARACTERS
 
 
 def _is_long(cell: Any) -> bool:

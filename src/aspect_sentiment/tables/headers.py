@@ -1,37 +1,29 @@
-"""Finding the header in a grid of cells, and naming the cells below it.
+"""Finding the header in a grid of cells.
 
 A name alone does not make a header, since titles and data say "feedback" too. The row must also begin a table.
 """
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice, pairwise
-from typing import Any
 
-from .cells import SAMPLED_ROWS, Row, is_blank, is_figure
+from .cells import (
+    SAMPLED_ROWS,
+    Cells,
+    Line,
+    filled,
+    is_blank,
+    is_figure,
+    is_question,
+    is_spaced,
+    matching_columns,
+    names_in,
+    reach,
+)
+from .subheaders import read_heading
 
-Cells = Sequence[Any]
-Line = tuple[int, Cells]  # a line's number, and its cells
 HeaderTest = Callable[[list[str]], bool]
-
-
-def names_in(cells: Cells) -> list[str]:
-    return ["" if cell is None else str(cell) for cell in cells]
-
-
-def filled(cells: Cells) -> int:
-    return sum(not is_blank(cell) for cell in cells)
-
-
-def reach(cells: Cells) -> int:
-    """The number of cells up to the last that is filled."""
-    return next((index for index in range(len(cells), 0, -1) if not is_blank(cells[index - 1])), 0)
-
-
-def is_spaced(cells: Cells) -> bool:
-    """Whether a space follows every separator, as in prose."""
-    return len(cells) > 1 and all(isinstance(cell, str) and cell.startswith(" ") for cell in cells[1:])
 
 
 def _has_figures(cells: Cells) -> bool:
@@ -85,7 +77,9 @@ class Top:
     def _outranks(self, later: int, first: int) -> bool:
         """Whether a later row that names the wanted columns makes a title of the first that does."""
         row, below = self.rows[later], self.rows[later + 1 :]
-        if not below or _has_figures(row) or names_in(row) == names_in(self.rows[first]):
+        shared = matching_columns(filter(None, names_in(row)), names_in(self.rows[first]))
+        comes_again = len(shared) > 1 or names_in(row) == names_in(self.rows[first])
+        if not below or _has_figures(row) or comes_again:
             return False
         wider, tops_figures = self._fits(later) and not self._rivals(later), self._tops_figures(later)
         if wider and (tops_figures or not is_spaced(row)):
@@ -97,11 +91,18 @@ class Top:
             )
         return False
 
+    def _is_under_a_title(self, index: int, title: int) -> bool:
+        """Whether a row names columns of its own, just below a lone name such as "Customer feedback"."""
+        row = self.rows[index]
+        if index != title + 1 or filled(self.rows[title]) > 1 or filled(row) < 2 or is_spaced(row):
+            return False
+        return any(map(is_question, names_in(row))) or self._tops_figures(index)
+
     def named_header(self, is_header: HeaderTest) -> int | None:
         """The index of the row that names the wanted columns and begins a table."""
         header = None
         for index, row in enumerate(self.rows[:SAMPLED_ROWS]):
-            if not is_header(names_in(row)):
+            if not is_header(names_in(row)) and not (header is not None and self._is_under_a_title(index, header)):
                 continue
             if header is not None:
                 header = index if self._outranks(index, header) else header
@@ -122,37 +123,31 @@ class Top:
 
 @dataclass
 class Header:
-    """A grid's header: how many rows with cells end with it, and each column's name by position."""
+    """A grid's header: its rows, how many rows with cells end with it, and each column's name by position."""
 
     source: object
     height: int
-    cells: list[str]
+    rows: list[Cells]
     columns: dict[int, str]
+    labels: dict[str, str]
 
     @classmethod
     def find(cls, top: Top, is_header: HeaderTest) -> "Header":
-        index = top.header(is_header)
-        cells = names_in(top.rows[index])[: reach(top.rows[index])]
+        found = top.header(is_header)
+        # The row that was found may be the second of a header, or the first under one that has gaps.
+        tall = (
+            i for i in range(max(found - 2, 0), found) if i + read_heading(top.rows[i:]).height >= max(found, i + 2)
+        )
+        index = next(tall, found)
+        heading = read_heading(top.rows[index:])
         columns = {  # a column without a name is kept if it has values, as a saved index does
             column: name if name.strip() else f"column_{column + 1}"
-            for column, name in enumerate(cells)
+            for column, name in enumerate(heading.names)
             if any(filled(row[column : column + 1]) for row in top.rows[index:])
         }
         for name, count in Counter(columns.values()).items():
             if count > 1:
                 raise ValueError(f"{top.source}, row {top.places[index]}: two columns are named {name!r}. Rename one.")
-        return cls(top.source, index + 1, cells, columns)
-
-    def _comes_again(self, cells: Cells) -> bool:
-        """Joined files repeat their header."""
-        return len(self.columns) > 1 and names_in(cells[: reach(cells)]) == self.cells
-
-    def rows(self, lines: Iterable[Line], hint: str = "") -> Iterator[tuple[int, Row]]:
-        for number, cells in islice(_with_cells(lines), self.height, None):
-            if any(index not in self.columns and not is_blank(cell) for index, cell in enumerate(cells)):
-                raise ValueError(
-                    f"{self.source}, line {number}: a cell has no column name above it. The header seems to be "
-                    f"{', '.join(self.columns.values())!r:.80}: add the name, or delete it if it is a title.{hint}"
-                )
-            if not self._comes_again(cells):
-                yield number, {name: cells[i] if i < len(cells) else None for i, name in self.columns.items()}
+        labels = {columns[column]: label for column, label in enumerate(heading.labels) if column in columns}
+        height = index + heading.height
+        return cls(top.source, height, top.rows[index:height], columns, labels)

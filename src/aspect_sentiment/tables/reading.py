@@ -8,11 +8,12 @@ from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
-from .cells import Row, Table, column_key, is_blank, matching_columns, table_of_rows
+from .cells import TEXT_NAMES, Row, Table, column_key, is_blank, matching_columns, table_of_rows
 from .delimited import DelimitedFile, has_tabbed_header
 from .escapes import holds_results, restore_repeats, unguard_formula
 from .headers import HeaderTest
-from .json_files import json_rows
+from .json_files import JsonFile
+from .limits import MAX_ROW_CHARACTERS, check_packing
 from .text_files import COMPRESSED, DEFAULT_ENCODING, text_lines
 from .workbooks import WORKBOOKS, WorkbookFile, sheet_names
 
@@ -24,10 +25,6 @@ __all__ = [
 JSON = (".jsonl", ".ndjson", ".json")
 TEXT_FILES = (".csv", ".tsv", *JSON, ".txt")
 SUFFIXES = (*TEXT_FILES, COMPRESSED, *WORKBOOKS, ".parquet")
-TEXT_NAMES = (
-    "text", "review", "reviews", "review_text", "review_body", "sentence", "comment", "comments", "feedback", "body",
-    "content",
-)  # fmt: skip
 ROWS_BETWEEN_CHECKS = 32
 
 
@@ -38,7 +35,13 @@ def _read_parquet(path: Path) -> Table:
         file = parquet.ParquetFile(path, buffer_size=2**20, pre_buffer=False)
     except ArrowInvalid as error:
         raise ValueError(f"{path} is not a Parquet file ({error}).") from None
-    rows = (row for batch in file.iter_batches(batch_size=1024) for row in batch.to_pylist())
+    groups = map(file.metadata.row_group, range(file.num_row_groups))
+    chunks = [group.column(index) for group in groups for index in range(group.num_columns)]
+    unpacked = sum(chunk.total_uncompressed_size + chunk.num_values for chunk in chunks)
+    check_packing(path, path.stat().st_size, unpacked)
+    if any(chunk.total_uncompressed_size > MAX_ROW_CHARACTERS * max(chunk.num_values, 1) for chunk in chunks):
+        raise ValueError(f"{path}: a row is over the limit of {MAX_ROW_CHARACTERS:,} characters.")
+    rows = (row for batch in file.iter_batches(batch_size=128) for row in batch.to_pylist())
     return Table(file.schema_arrow.names, enumerate(rows, 1), file.schema_arrow)
 
 
@@ -53,7 +56,7 @@ def _unguarded(table: Table) -> Table:
         return table
     names = {column: unguard_formula(column) for column in table.columns}
     rows = ((n, {names[c]: cell and unguard_formula(cell) for c, cell in row.items()}) for n, row in table.rows)
-    return Table(list(names.values()), rows)
+    return replace(table, columns=list(names.values()), rows=rows)
 
 
 def _reader(
@@ -65,7 +68,8 @@ def _reader(
     if suffix == ".txt" and not delimiter and not has_tabbed_header(path, encoding, is_header):
         return lambda _: _read_lines(path, encoding)
     if suffix in JSON:
-        return lambda _: table_of_rows(json_rows(path, encoding))
+        document = JsonFile(path, is_header, encoding)
+        return lambda _: document.read()
     if suffix in TEXT_FILES:
         file = DelimitedFile(path, is_header, encoding, delimiter, "," if suffix == ".csv" else "\t")
         return lambda as_in_a_spreadsheet: _unguarded(file.read(as_in_a_spreadsheet))

@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection
 
 SETTINGS = (
     "text_column", "key_column", "rating_column", "rating_scale", "date_column", "date_format", "question", "encoding",
-    "delimiter", "sheet",
+    "delimiter", "sheet", "by", "compare", "keep_contacts",
 )  # fmt: skip
 
 

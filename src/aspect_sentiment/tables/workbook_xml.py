@@ -1,64 +1,259 @@
-"""What calamine reads as an empty cell, though a spreadsheet shows something there."""
+"""A first look into a workbook, in constant memory.
+
+Calamine holds a sheet as a full rectangle, and ends the process if that does not fit. So the size must be known
+before. It also reads as empty some cells in which a spreadsheet shows something.
+"""
 
 import posixpath
+import re
+import struct
+from array import array
 from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
-from xml.etree.ElementTree import Element, fromstring, iterparse
+from xml.etree.ElementTree import Element, fromstring
+from xml.parsers import expat
 from zipfile import ZipFile
 
+from .limits import MAX_CELL_CHARACTERS, MAX_SHEET_CELLS, MAX_SHEET_CHARACTERS, MAX_WORKBOOK_BYTES, check_packing
+
 Place = tuple[int, int]  # row and column, from 0
-_TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
+Attributes = dict[str, str]
+_MAX_INDEX_BYTES = 50_000_000  # for the parts that list the sheets and the styles
+_CHUNK_BYTES = 2**20
 
 
-def _sheet_part(archive: ZipFile, sheet: str) -> str:
-    def targets(part: str) -> Iterator[tuple[Element, str]]:
+@dataclass
+class SheetFacts:
+    """The extent of a sheet's cells that have values, and what calamine does not tell of them."""
+
+    name: str
+    filled: int = 0
+    characters: int = 0
+    rows: int = 0
+    columns: int = 0
+    errors: dict[Place, str] = field(default_factory=dict)  # such as `#N/A`
+    merges: list[tuple[Place, Place]] = field(default_factory=list)
+    uncomputed: Place | None = None  # the first formula that has no saved value
+
+    def add(self, last: Place, characters: int, count: int = 1) -> None:
+        self.filled += count
+        self.characters += characters * count
+        if last[0] >= self.rows:
+            self.rows = last[0] + 1
+        if last[1] >= self.columns:
+            self.columns = last[1] + 1
+
+    @property
+    def area(self) -> int:
+        return self.rows * self.columns
+
+    @property
+    def is_too_large(self) -> bool:
+        return self.area > MAX_SHEET_CELLS or self.characters > MAX_SHEET_CHARACTERS
+
+    def refusal(self, path: Path) -> ValueError:
+        if self.characters > MAX_SHEET_CHARACTERS:
+            cause = f"is over the limit of {MAX_SHEET_CHARACTERS:,} characters. Save it as CSV"
+        else:
+            cause = (
+                f"reaches to {cell_name((self.rows - 1, self.columns - 1))}, which is over the limit of "
+                f"{MAX_SHEET_CELLS:,} cells. Delete any stray cell out there, or save the table as CSV"
+            )
+        return ValueError(f"{path}: the sheet {self.name!r} {cause}.")
+
+
+def cell_name(place: Place) -> str:
+    from openpyxl.utils.cell import get_column_letter
+
+    return f"{get_column_letter(min(place[1] + 1, 18278))}{place[0] + 1}"
+
+
+@cache
+def _column_index(letters: str) -> int:
+    from openpyxl.utils.cell import column_index_from_string
+
+    return int(column_index_from_string(letters)) - 1
+
+
+class _Scanner:
+    """Goes through one XML part. `length` counts the characters since a subclass last set it to 0."""
+
+    def __init__(self, path: Path) -> None:
+        self.path, self.length, self.latest = path, 0, ""
+
+    def start(self, tag: str, attributes: Attributes) -> None:
+        self.length = 0
+
+    def end(self, tag: str) -> None:
+        pass
+
+    def text(self, characters: str) -> None:
+        self.length += len(characters)
+        self.latest = characters
+
+    def scan(self, archive: ZipFile, part: str) -> None:
+        parser = expat.ParserCreate()
+        parser.buffer_text = True
+        parser.StartElementHandler, parser.EndElementHandler = self.start, self.end
+        parser.CharacterDataHandler = self.text
+        with archive.open(part) as file:
+            while chunk := file.read(_CHUNK_BYTES):
+                parser.Parse(chunk)
+                if max(self.length, file.tell() - parser.CurrentByteIndex) > MAX_CELL_CHARACTERS:
+                    raise ValueError(f"{self.path}: a cell is over the limit of {MAX_CELL_CHARACTERS:,} characters.")
+                check_packing(self.path, archive.getinfo(part).compress_size, file.tell())
+        parser.Parse(b"", True)
+
+
+class _SharedStrings(_Scanner):
+    def __init__(self, path: Path) -> None:
+        super().__init__(path)
+        self.lengths, self.characters = array("L"), 0
+
+    def start(self, tag: str, attributes: Attributes) -> None:
+        pass
+
+    def end(self, tag: str) -> None:
+        if tag == "si" or tag.endswith(":si"):
+            self.lengths.append(self.length)
+            self.characters += self.length
+            self.length = 0
+            if self.characters > MAX_SHEET_CHARACTERS or len(self.lengths) > MAX_SHEET_CELLS // 2:
+                raise ValueError(f"{self.path} is over the limit of {MAX_SHEET_CHARACTERS:,} characters or of texts.")
+
+
+class _XlsxSheet(_Scanner):
+    def __init__(self, path: Path, name: str, shared: "array[int]") -> None:
+        super().__init__(path)
+        self.facts, self.shared = SheetFacts(name), shared
+        self.row = self.column = -1
+        self.kind: str | None = None
+        self.has_formula = self.has_value = False
+
+    def start(self, tag: str, attributes: Attributes) -> None:
+        if ":" in tag:
+            tag = tag.partition(":")[2]
+        if tag == "c":
+            self.column += 1
+            if name := attributes.get("r"):
+                letters = name.rstrip("0123456789")
+                self.row, self.column = int(name[len(letters) :]) - 1, _column_index(letters)
+            self.kind = attributes.get("t")
+            self.has_formula = self.has_value = False
+        elif tag in ("v", "is"):
+            self.has_value, self.length = True, 0
+        elif tag == "f":
+            self.has_formula = True
+        elif tag == "row":
+            self.row, self.column, self.length = int(attributes.get("r", self.row + 2)) - 1, -1, 0
+
+    def end(self, tag: str) -> None:
+        if tag != "c" and not tag.endswith(":c"):
+            return
+        place, facts = (self.row, self.column), self.facts
+        if self.has_formula and not (self.has_value and (self.length or self.kind == "str")):
+            facts.uncomputed = facts.uncomputed or place
+        if self.has_value:
+            is_shared = self.kind == "s" and self.latest.isdecimal()
+            facts.add(place, self.shared[int(self.latest)] if is_shared else self.length)
+            if self.kind == "e" and self.length:
+                facts.errors[place] = self.latest.strip()
+            if facts.filled > MAX_SHEET_CELLS:
+                raise facts.refusal(self.path)
+
+
+class _OdsContent(_Scanner):
+    def __init__(self, path: Path) -> None:
+        super().__init__(path)
+        self.sheets: list[SheetFacts] = []
+        self.row = self.column = 0
+        self.height = self.width = 1  # how often the row and the cell repeat
+        self.has_value = False
+
+    def start(self, tag: str, attributes: Attributes) -> None:
+        if tag == "table:table":
+            self.sheets.append(SheetFacts(attributes.get("table:name", "")))
+            self.row = 0
+        elif tag == "table:table-row":
+            self.column, self.height = 0, int(attributes.get("table:number-rows-repeated", 1))
+        elif tag in ("table:table-cell", "table:covered-table-cell"):
+            self.width = int(attributes.get("table:number-columns-repeated", 1))
+            self.has_value = any(name.startswith("office:") for name in attributes)
+            self.length = len(attributes.get("office:string-value", ""))
+            if (span := int(attributes.get("table:number-rows-spanned", 1))) > 1:
+                self.sheets[-1].merges.append(((self.row, self.column), (self.row + span - 1, self.column)))
+        elif tag == "text:s":
+            self.length += int(attributes.get("text:c", 1))
+
+    def end(self, tag: str) -> None:
+        if tag == "table:table-row":
+            self.row += self.height
+        elif tag in ("table:table-cell", "table:covered-table-cell"):
+            self.column += self.width
+            if self.has_value:
+                self.sheets[-1].add(
+                    (self.row + self.height - 1, self.column - 1), self.length, self.height * self.width
+                )
+
+
+def _check_together(path: Path, sheets: list[SheetFacts]) -> None:
+    """Calamine loads every sheet of an .ods or .xls as it opens the file."""
+    area, characters = sum(sheet.area for sheet in sheets), sum(sheet.characters for sheet in sheets)
+    if area > MAX_SHEET_CELLS or characters > MAX_SHEET_CHARACTERS:
+        raise max(sheets, key=lambda sheet: (sheet.is_too_large, sheet.area)).refusal(path)
+
+
+def check_xls(path: Path) -> None:
+    """Each sheet of an .xls states its extent in a DIMENSIONS record."""
+    if path.stat().st_size > MAX_SHEET_CHARACTERS:
+        raise ValueError(f"{path} is over the limit of {MAX_SHEET_CHARACTERS:,} bytes. Save it as CSV.")
+    records = re.findall(rb"\x00\x02\x0e\x00(.{12})\x00\x00", path.read_bytes(), re.DOTALL)
+    extents = [struct.unpack("<4xI2xH", record) for record in records]
+    extents = [(rows, columns) for rows, columns in extents if rows <= 65_536 and columns <= 256]
+    _check_together(path, [SheetFacts(f"number {n}", rows=r, columns=c) for n, (r, c) in enumerate(extents, 1)])
+
+
+class ZippedWorkbook:
+    """An .xlsx or .ods. Making one checks all that calamine loads as it opens the file."""
+
+    def __init__(self, path: Path, archive: ZipFile) -> None:
+        self.path, self.archive = path, archive
+        self._sheets: dict[str, SheetFacts] = {}
+        parts = [part for part in archive.infolist() if part.filename.lower().endswith((".xml", ".rels"))]
+        if sum(part.file_size for part in parts) > MAX_WORKBOOK_BYTES:
+            raise ValueError(f"{path} unpacks to over the limit of {MAX_WORKBOOK_BYTES:,} bytes. Save it as CSV.")
+        if "content.xml" in archive.namelist():
+            content = _OdsContent(path)
+            content.scan(archive, "content.xml")
+            _check_together(path, content.sheets)
+            self._sheets = {sheet.name: sheet for sheet in content.sheets}
+            return
+        self._strings = _SharedStrings(path)
+        for part in parts:
+            if part.filename.lower().endswith("sharedstrings.xml"):
+                self._strings.scan(archive, part.filename)
+            elif part.filename.lower().endswith(("workbook.xml", "styles.xml", ".rels")):
+                if part.file_size > _MAX_INDEX_BYTES:
+                    raise ValueError(f"{path}: {part.filename} is over the limit of {_MAX_INDEX_BYTES:,} bytes.")
+                _Scanner(path).scan(archive, part.filename)
+
+    def _targets(self, part: str) -> Iterator[tuple[Element, str]]:
         folder, name = posixpath.split(part)
-        for link in fromstring(archive.read(posixpath.join(folder, "_rels", f"{name}.rels"))):
+        for link in fromstring(self.archive.read(posixpath.join(folder, "_rels", f"{name}.rels"))):
             yield link, posixpath.normpath(posixpath.join(folder, link.attrib["Target"])).lstrip("/")
 
-    book = next(target for link, target in targets("") if link.attrib["Type"].endswith("/officeDocument"))
-    entry = next(each for each in fromstring(archive.read(book)).iterfind(".//{*}sheet") if each.get("name") == sheet)
-    key = next(value for name, value in entry.attrib.items() if name.endswith("}id"))
-    return next(target for link, target in targets(book) if link.get("Id") == key)
+    def _part(self, sheet: str) -> str:
+        book = next(target for link, target in self._targets("") if link.attrib["Type"].endswith("/officeDocument"))
+        entries = fromstring(self.archive.read(book)).iterfind(".//{*}sheet")
+        entry = next(each for each in entries if each.get("name") == sheet)
+        key = next(value for name, value in entry.attrib.items() if name.endswith("}id"))
+        return next(target for link, target in self._targets(book) if link.get("Id") == key)
 
-
-def xlsx_errors(path: Path, sheet: str) -> dict[Place, str]:
-    """The cells that show an error such as `#N/A`. A formula that was never computed is refused."""
-    from openpyxl.utils.cell import coordinate_to_tuple
-
-    errors = {}
-    with ZipFile(path) as archive, archive.open(_sheet_part(archive, sheet)) as part:
-        for _, row in iterparse(part):
-            if not row.tag.endswith("}row"):
-                continue
-            space = row.tag.removesuffix("row")
-            for cell in row:
-                value, name = cell.findtext(f"{space}v"), cell.get("r")
-                is_computed = value or (value == "" and cell.get("t") == "str")
-                if not is_computed and cell.find(f"{space}f") is not None:
-                    raise ValueError(
-                        f"{path}, sheet {sheet!r}: the formula in {name or 'a cell'} has no saved value. "
-                        "Open the workbook in a spreadsheet and save it, or store the cell as text."
-                    )
-                if value and name and cell.get("t") == "e":
-                    number, column = coordinate_to_tuple(name)
-                    errors[number - 1, column - 1] = value
-            row.clear()
-    return errors
-
-
-def ods_merges(path: Path, sheet: str) -> Iterator[tuple[Place, Place]]:
-    """The first cell of each range that is merged downwards, and the last one under it."""
-    number, is_wanted = 0, False
-    with ZipFile(path) as archive, archive.open("content.xml") as part:
-        for event, element in iterparse(part, ("start", "end")):
-            if (event, element.tag) == ("start", f"{_TABLE}table"):
-                number, is_wanted = 0, element.get(f"{_TABLE}name") == sheet
-            elif (event, element.tag) == ("end", f"{_TABLE}table-row"):
-                column = 0
-                for cell in element if is_wanted else ():
-                    if (height := int(cell.get(f"{_TABLE}number-rows-spanned", 1))) > 1:
-                        yield (number, column), (number + height - 1, column)
-                    column += int(cell.get(f"{_TABLE}number-columns-repeated", 1))
-                number += int(element.get(f"{_TABLE}number-rows-repeated", 1))
-                element.clear()
+    def facts(self, sheet: str) -> SheetFacts:
+        if sheet not in self._sheets:
+            scanner = _XlsxSheet(self.path, sheet, self._strings.lengths)
+            scanner.scan(self.archive, self._part(sheet))
+            self._sheets[sheet] = scanner.facts
+        return self._sheets[sheet]

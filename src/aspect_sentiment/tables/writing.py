@@ -9,13 +9,16 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, TextIO
 
-from .cells import Row
+from .cells import Row, matching_columns
 from .destinations import whole_file
-from .escapes import encodable, guard_formula, holds_results, shorten_repeats, xlsx_text
+from .escapes import ROW, XLSX_CELL_CHARACTERS, encodable, fits_xlsx, guard_formula, shorten_repeats, xlsx_text
 from .workbooks import results_sheet
 
-XLSX_CELL_CHARACTERS = 32_767
 XLSX_ROWS = 1_048_576
+FIRST_XLSX_MONTH = (
+    1900,
+    3,
+)  # Excel has no dates before 1900, and spreadsheets disagree on that year's first two months
 Types = Mapping[str, set[type]]  # the columns in order, each with the `value_type`s of its values
 
 
@@ -57,7 +60,7 @@ def _stored(types: Types, rows: Iterable[Row], keeps: Callable[[str, Any], bool]
     rows = (
         {c: v if isinstance(v, str | None) or keeps(c, v) else cell_text(v) for c, v in row.items()} for row in rows
     )
-    for row in shorten_repeats(rows) if holds_results(types) else rows:
+    for row in shorten_repeats(rows) if matching_columns(types, [ROW]) else rows:
         yield {column: encodable(value) if isinstance(value, str) else value for column, value in row.items()}
 
 
@@ -73,15 +76,18 @@ def _write_workbook(path: Path, types: Types, rows: Iterable[Row]) -> None:
     from openpyxl.cell import WriteOnlyCell
 
     def keeps(column: str, value: Any) -> bool:
-        is_number = isinstance(value, float) or (isinstance(value, int) and abs(value) < 10**15)  # Excel's precision
-        return is_number or (isinstance(value, datetime.date | datetime.time) and not getattr(value, "tzinfo", None))
+        if isinstance(value, datetime.date) and (value.year, value.month) < FIRST_XLSX_MONTH:
+            return False
+        if isinstance(value, datetime.date | datetime.time):
+            return not getattr(value, "tzinfo", None)
+        return isinstance(value, float) or (isinstance(value, int) and abs(value) < 10**15)  # Excel's precision
 
     def cell(value: Any) -> Any:
         if not isinstance(value, str):
             return value
-        if len(text := xlsx_text(value)) > XLSX_CELL_CHARACTERS:
+        if not fits_xlsx(value):
             raise ValueError(f"An xlsx cell holds {XLSX_CELL_CHARACTERS:,} characters at most. Write another format.")
-        result = WriteOnlyCell(sheet, text)
+        result = WriteOnlyCell(sheet, xlsx_text(value))
         result.data_type = "s"  # never a formula or an error code
         return result
 

@@ -1,0 +1,149 @@
+"""What a column's name says of its job. Lower ranks are likelier, and `None` is no candidate."""
+
+import re
+from enum import Enum, auto
+
+from ..tables.cells import TEXT_NAMES, is_question, matching_columns, name_words
+
+
+def _set(words: str) -> frozenset[str]:
+    return frozenset(words.split())
+
+
+_TEXT = _set(
+    "text texts review reviews comment comments feedback body content contents sentence message verbatim verbatims "
+    "remarks tweet narrative testimonial kommentar kommentare commentaire commentaires avis texte comentario "
+    "comentarios comentário texto reseña opinión recensione commento testo opmerking opmerkingen tekst"
+)
+_TITLE = _set("title headline summary subject heading titel titre título titulo titolo")
+_WHOSE = _set("review customer user guest client your full additional other general any further free open mail email")
+_NOT_THE_WRITERS = _set(
+    "reply replies replied response owner developer agent internal admin moderator manager company business seller "
+    "host translated translation clean cleaned processed selected question error alt button status"
+)
+_LIKES = _set("pros pro likes liked positives strengths advantages")
+_DISLIKES = _set("cons con dislikes disliked negatives weaknesses disadvantages")
+_WISHES = _set("improvement improvements improve suggestion suggestions advice")
+_OPEN_QUESTION = re.compile(
+    r"\b(?:why|describe|explain|tell us|let us know|anything|comments?|feedback|suggestions?|thoughts|reasons?|think|"
+    r"(?:dis)?liked?|enjoy\w*|improve\w*|better|best|worst|change|wrong|well|happened|missing|experience)\b"
+)
+_ABOUT_THE_PERSON = re.compile(
+    r"\b(?:your|the|an?) (?:\w+ )?(?:name|e ?mail|address|phone|number|age|gender|title|role|occupation|department|"
+    r"postcode|zip|company|country|city)\b"
+)
+
+_RATING = _set("rating ratings stars star rate rated bewertung sterne note valoración calificación puntuación voto")
+_SCORE = _set("score satisfaction satisfied csat grade")
+_OWN_RATING = _WHOSE | _RATING | _SCORE | _set("overall reviewer reviews given value out of to scale")
+_NO_RATING = _set(
+    "average avg mean total count number num votes helpful helpfulness sentiment confidence id date time text reason "
+    "why comment comments group category type predicted"
+)
+
+_DATE = _set("date datetime timestamp datum fecha dt")
+_EVENT = _set("created creation submitted submission submit posted published recorded completed completion reviewed")
+_TIME = _set("time at month day data")
+_OF_THE_REVIEW = _set("review reviews survey feedback comment rating tweet")
+_OWN_DATE = _DATE | _EVENT | _TIME | _OF_THE_REVIEW | _set("on of and utc gmt unix iso local millis since epoch ms end")
+_OTHER_DATE = _set(
+    "reply replied owner developer hire hired birth dob born join joined signup registration registered expiry expires "
+    "version by id user author account member export exported scraped crawled downloaded termination"
+)
+
+
+class Kind(Enum):
+    TEXT = auto()
+    TITLE = auto()
+    OPEN_QUESTION = auto()
+    QUESTION = auto()
+    OTHER = auto()
+
+
+def _words(name: str) -> list[str]:
+    """Without a remark in brackets, and without the `value` that some feeds put around each field."""
+    words = name_words(re.sub(r"\([^()]*\)|\.(?:label|value)$", " ", name[:300]))
+    return [word for word in words if not word.isdigit()] or name_words(name[:300])
+
+
+def names_texts(cells: list[str]) -> bool:
+    """Whether a row has a name that only a column of texts would have. It marks the header."""
+    names = (_words(cell) for cell in cells if 0 < len(cell) < 40 and not cell.rstrip().endswith("."))
+    return bool(matching_columns(cells, TEXT_NAMES)) or any(
+        words in (["pros"], ["cons"]) or (_TEXT.intersection(words) and (_TEXT | _WHOSE).issuperset(words))
+        for words in names
+    )
+
+
+def question_of(name: str) -> str | None:
+    """The question that a column of this name answers."""
+    if is_question(name):
+        return " ".join(name.replace("_", " ").split())
+    words = set(_words(name)) - _TEXT - _WHOSE - {"the", "for", "of", "areas", "to", "management", "points"}
+    is_text = len(words) < len(_words(name))
+    if words and (words <= _LIKES or (is_text and words == {"positive"})):
+        return "What did you like?"
+    if words and (words <= _DISLIKES or (is_text and words == {"negative"})):
+        return "What did you dislike?"
+    return "What could we improve?" if words and words <= _WISHES else None
+
+
+def text_kind(name: str) -> Kind:
+    words = _words(name)
+    if is_question(name):
+        sentence = " ".join(name_words(name[:300]))
+        if _OPEN_QUESTION.search(sentence) and not sentence.startswith(("which", "how many", "how often")):
+            return Kind.OPEN_QUESTION
+        return Kind.OTHER if _ABOUT_THE_PERSON.search(sentence) else Kind.QUESTION
+    if question_of(name):
+        return Kind.OPEN_QUESTION
+    if not words or _NOT_THE_WRITERS.intersection(words):
+        return Kind.OTHER
+    if words[-1] in _TEXT or (words[0] in ("comments", "feedback") and words[1] in ("on", "about")):
+        return Kind.TEXT
+    return Kind.TITLE if words[-1] in _TITLE and (_WHOSE | _TEXT).issuperset(words[:-1]) else Kind.OTHER
+
+
+def rating_rank(name: str) -> int | None:
+    """From `SURE_RATINGS` on, the name alone does not make the column one of ratings."""
+    words = set(_words(name))
+    if is_question(name):
+        if words & {"why", "reason", "explain"}:
+            return None
+        if words & {"recommend", "overall"}:
+            return 2
+        return 4 if words & (_RATING | _SCORE | {"scale", "happy"}) else None
+    if words & _NO_RATING:
+        return None
+    if "nps" in words or {"net", "promoter"} <= words or {"likelihood", "recommend"} <= words:
+        return 2
+    if words <= _OWN_RATING and words & (_RATING | _SCORE) and words & {"review", "reviews", "reviewer", "your"}:
+        return 0
+    if words <= _OWN_RATING and words & (_RATING | {"overall"}):
+        return 1
+    if words & (_RATING | _SCORE | {"overall"}) or words == {"recommend"}:
+        return 3 if words <= _OWN_RATING or "overall" in words else 5
+    return None
+
+
+SURE_RATINGS = 2
+A_PART_RATED = 5  # as in `legroom_rating`
+
+
+def date_rank(name: str) -> int | None:
+    """From `SURE_DATES` on, the name may be that of another event, or of no date at all."""
+    words = set(_words(name))
+    if words & _OTHER_DATE or not words & (_DATE | _EVENT | _TIME):
+        return None
+    if not words <= _OWN_DATE:
+        return None if not words & (_DATE | _EVENT | {"time", "at"}) else 4 if words & {"response", "start"} else 5
+    if words & _OF_THE_REVIEW:
+        return 0
+    return 1 if words & (_DATE | _EVENT) and "end" not in words else 2 if words & (_DATE | {"at"}) else 3
+
+
+SURE_DATES = 3
+
+
+def is_another_date(name: str) -> bool:
+    return bool(_OTHER_DATE.intersection(_words(name)))

@@ -82,6 +82,7 @@ def test_a_first_answer_is_no_second_header(read, content):
         ("content,replyContent / Cold,We are sorry to hear that", [(None, "Cold")]),
         ("product_title,review / A kettle of steel,Cold", [(None, "Cold")]),
         ("What is your name?,Which shop?,Any comments? / Ann de Wit,Old Quay,Cold", [("Any comments?", "Cold")]),
+        ("text,field / The breakfast,cons", [(DISLIKE, "The breakfast")]),
         ("Kunde,Meinung / Anna Maria Weiss,Die Suppe war kalt", [(None, "Die Suppe war kalt")]),
         ("编号,内容 / 1,汤是冷的而且很咸", [(None, "汤是冷的而且很咸")]),
         (f"id,question,answer / 1,{IMPROVE},The lifts are slow", [(IMPROVE, "The lifts are slow")]),

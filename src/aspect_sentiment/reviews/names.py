@@ -2,6 +2,7 @@
 
 import re
 from enum import Enum, auto
+from functools import lru_cache
 
 from ..tables.cells import TEXT_NAMES, is_question, matching_columns, name_words
 
@@ -75,6 +76,7 @@ def names_texts(cells: list[str]) -> bool:
     )
 
 
+@lru_cache(maxsize=256)
 def question_of(name: str) -> str | None:
     """The question that a column of this name answers."""
     if is_question(name):

@@ -96,9 +96,10 @@ def _from_numbers(marks: Mapping[str, Mark], counts: Mapping[str, int], stated: 
         high = min(denominators)  # "4" beside "8/10"
     denominators[high] += bare.total()
     top = high if stated else max(denominators, key=lambda each: (denominators[each], -each))
+    floor = 0.5 if low == 1 and not stated else low  # half a star
     values = {}
     for cell, (value, out_of, _) in marks.items():
-        if value is not None and (0 if out_of else low) <= value <= (out_of or high):
+        if value is not None and (0 if out_of else floor) <= value <= (out_of or high):
             values[cell] = value * top / (out_of or high)
     lowest = low if top == high else 0 if top > 10 else 1
     ratings = Ratings(values, RatingScale(min([lowest, *values.values()]), top), is_sure=False)

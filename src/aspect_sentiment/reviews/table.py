@@ -169,7 +169,7 @@ class ReviewTable:
         if self._nested:
             inner = with_leaves(row)
             cells |= {name: inner.get(name) for name in self._nested}
-        own_question = cell_text(cells.get(reading.question_column)).strip() if reading.question_column else None
+        own_question = question_of(cell_text(cells.get(reading.question_column))) if reading.question_column else None
         texts = []
         for column, question in reading.questions.items():
             cell = cells.get(column)

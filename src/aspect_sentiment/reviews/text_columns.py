@@ -3,9 +3,9 @@
 from collections.abc import Mapping
 
 from ..processing.text_requests import MAX_CHARACTERS
-from ..tables.cells import ABOVE_THE_HEADER, is_figure, is_question, is_question_id, listed, matching_columns
+from ..tables.cells import ABOVE_THE_HEADER, is_figure, is_question_id, listed, matching_columns
 from .contents import Column
-from .names import Kind, text_kind
+from .names import Kind, question_of, text_kind
 
 MAX_NAME_WORDS = 3  # beyond that, an unknown name over texts is likelier the first text of a file without a header
 Columns = Mapping[str, Column]
@@ -62,8 +62,9 @@ def _by_cells(source: str, columns: Columns) -> list[str]:
 
 def question_column(columns: Columns) -> str | None:
     """Where a table has a row for each answer, the column that says to which question."""
-    for name in matching_columns(columns, ["question", "question_text", "prompt"]):
-        if 2 * sum(map(is_question, columns[name].sample)) > len(columns[name].sample):
+    for name in matching_columns(columns, ["question", "question_text", "prompt", "field", "section"]):
+        sample = columns[name].sample
+        if 2 * sum(question_of(cell) is not None for cell in sample) > len(sample):
             return name
     return None
 

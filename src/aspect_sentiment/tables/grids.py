@@ -143,7 +143,9 @@ def grid_table(
     hint: str = "",
 ) -> Table:
     """`checked` sees the lines of data before they become rows. `hint` ends the error for a row that is too long."""
-    left_out = [further_rows(len(header.rows))] if len(header.rows) > 1 else []
+    titles = header.height - len(header.rows)
+    left_out = [f"{titles} {'row' if titles == 1 else 'rows'} above the header"] if titles else []
+    left_out += [further_rows(len(header.rows))] if len(header.rows) > 1 else []
     body = _Body(header, is_header, left_out)
     rows = body.rows(checked(body.data(lines)), hint)
     return Table(list(header.columns.values()), rows, labels=header.labels, left_out=left_out)

@@ -52,7 +52,8 @@ class Top:
     def _fits(self, index: int) -> bool:
         """Whether most rows below have as many cells. A sentence that is cut at its commas has no such rows."""
         row, below = self.rows[index], self.rows[index + 1 :]
-        return 2 * sum(len(other) == len(row) for other in below) > len(below)
+        before_a_gap = [other for n, other in enumerate(below, 1) if self.places[index + n] == self.places[index] + n]
+        return any(2 * sum(len(other) == len(row) for other in rows) > len(rows) for rows in (below, before_a_gap))
 
     def _tops_figures(self, index: int) -> bool:
         """Whether the row holds only names, and a column of figures begins just below one."""

@@ -197,12 +197,22 @@ def test_several_answers_are_one_review(topical_pipe):
     assert said[:2] == [[0, "pros", "pasta"], [0, "cons", "staff"]] and [1, "cons", "staff"] in said
 
 
-def test_a_model_that_judges_whole_texts_gives_the_pipelines_findings(build):
+def test_a_model_that_judges_whole_texts_gives_the_pipelines_findings(build, tmp_path):
     pipe = pipeline("aspect-sentiment", model=build(tagger=True, opinions=True, topics=True, codes=True))
     analysis, names = analyse(TEXTS[:12], THINGS, pipe), ["aspect", "opinion", "label", "request", "topic"]
     expected = [[each[name] for name in names] for own in pipe(TEXTS[:12], topics=THINGS) for each in own]
     assert analysis.findings()[names].to_numpy().tolist() == expected
     assert codes_of(analysis) >= piped(pipe, TEXTS[:12], THINGS)
+    analysis.report(tmp_path / "report.html")
+
+
+def test_contact_details_stay_in_the_store_and_leave_it_only_if_asked(topical_pipe, tmp_path):
+    analysis, page = analyse([f"{BAD} Write to jo@example.com"], TOPICS, topical_pipe), tmp_path / "report.html"
+    for keep_contacts in (False, True):
+        analysis.report(page, keep_contacts=keep_contacts)
+        assert ("jo@example.com" in page.read_text(encoding="utf-8")) == keep_contacts
+    assert "staff" in analysis._repr_html_() and "jo@" not in analysis._repr_html_()
+    assert "jo@example.com" in analysis.reviews()["text"][0]
 
 
 def test_what_was_said_of_one_export_holds_for_the_next(topical_pipe):
@@ -211,3 +221,22 @@ def test_what_was_said_of_one_export_holds_for_the_next(topical_pipe):
     analysis.add([{"text": BAD, "date": "02/03/2024", "rating": 1}])
     reviews = analysis.reviews()
     assert reviews["date"].dt.month.tolist() == [2, 3] and reviews["rating"].isna().all()
+
+
+def test_an_export_that_a_spreadsheet_saved_again_is_known(topical_pipe):
+    first = {"id": "007", "text": "It's great pasta.", "date": "2024-01-25", "rating": "5", "seen": "2024-02-01 00:00"}
+    again = {"id": 7, "text": "It\u2019s great pasta. ", "date": "25/01/2024", "rating": "5/5", "seen": "2024-02-01"}
+    assert analyse([first] * 2, TOPICS, topical_pipe).add([again] * 3) == Added(new=1, known=2)
+
+
+def test_an_export_that_is_read_in_another_way_changes_its_reviews(topical_pipe, encoded):
+    rows = [{"text": GOOD, "date": "01/02/2024"}]
+    analysis = analyse(rows, TOPICS, topical_pipe, date_format="%m/%d/%Y")
+    assert analysis.add(rows, date_format="%d/%m/%Y") == Added(changed=1)
+    assert analysis.reviews()["date"].dt.month.tolist() == [2] and encoded == [GOOD]
+
+
+def test_a_column_that_makes_known_reviews_look_new_is_named_in_the_report(topical_pipe):
+    analysis = analyse([{"text": SENTENCE * 2, "votes": 1}], TOPICS, topical_pipe)
+    assert analysis.add([{"text": SENTENCE * 2, "votes": 2}]) == Added(new=1)
+    assert "they differ in 'votes'" in stored_contents(analysis.database).warnings[0]

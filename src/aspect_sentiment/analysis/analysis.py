@@ -10,7 +10,7 @@ from ..processing.text_requests import as_aspect_list
 from ..processing.topic_requests import Topics, parse_topics
 from ..report.contents import ReportOptions
 from ..report.grouping import read_groups
-from ..report.writing import REPORT_SUFFIXES, check_options, write_report
+from ..report.writing import REPORT_SUFFIXES, check_options, summary_html, write_report
 from ..reviews.options import ReadingOptions
 from ..reviews.sources import split_sources
 from ..store.codebook import read_codebook, revised_codebook
@@ -190,6 +190,11 @@ class Analysis:
     def __len__(self) -> int:
         with self.database.reading():
             return count_reviews(self.database)
+
+    def _repr_html_(self) -> str | None:
+        """In a notebook, the report's summary."""
+        with self.database.reading():
+            return summary_html(stored_contents(self.database), ReportOptions()) if len(self) else None
 
     def __repr__(self) -> str:
         place = self.database.path or "memory"

@@ -37,7 +37,7 @@ from ..store.reviews import (
 from .analyser import Analyser
 from .exports import Incoming
 from .listener import Listener
-from .matching import Added, Matcher, State, give_keys
+from .matching import Added, Match, Matcher, State, give_keys
 
 BATCH_REVIEWS = 512  # at most so many are lost with a killed run
 BATCH_CHARACTERS = 120_000
@@ -60,6 +60,16 @@ def _batches(pairs: Iterable[tuple[Item, Review]]) -> Iterator[list[tuple[Item, 
             batch, characters = [], 0
     if batch:
         yield batch
+
+
+def _twins(incoming: Incoming, matches: Sequence[Match]) -> Iterator[str]:
+    """A column that changes between exports, such as a count of votes, makes known reviews look new."""
+    columns = Counter(match.differs_in for match in matches if match.differs_in)
+    for column, _ in columns.most_common(1):
+        yield (
+            f"{columns.total():,} reviews of {incoming.name} count as new, though earlier ones have the same long "
+            f"texts, since they differ in {column!r:.60}. If they are the same, start again with a `key_column`."
+        )
 
 
 class Coder:
@@ -179,7 +189,7 @@ class Coder:
             matches = list(Matcher(database, incoming))
         states = Counter(match.state for match in matches)
         to_encode = states[State.NEW] + states[State.RETOLD]
-        warnings = self.analyser.warnings(incoming.table.texts()) if to_encode else []
+        warnings = [*self.analyser.warnings(incoming.table.texts()), *_twins(incoming, matches)] if to_encode else []
         for warning in warnings:
             self.listener.say(warning)
         model = self.use_model() if to_encode else None
@@ -198,11 +208,6 @@ class Coder:
                 update_review(database, number, export, review)
             finish_export(database, export)
         self.listener.say(f"{incoming.name}: {Added.of(states)}.")
-        if twins := sum(match.has_twin for match in matches):
-            self.listener.say(
-                f"{twins:,} of the new reviews have the long text of a stored one, but other cells. If they are the "
-                "same reviews, start a new store with a `key_column`."
-            )
         return Added.of(states)
 
     def _encode(self, model: StoredModel, export: int, reviews: Iterable[tuple[int, Review]], total: int) -> None:

@@ -89,7 +89,7 @@ def stored_contents(database: Database, by_aspect: bool = False) -> Contents:
     if model is None or not reviews.ids:
         raise ValueError(f"{database.name} has no reviews.")
     codebook, review_ids = [] if by_aspect else read_codebook(database), np.array(reviews.ids)
-    found = read_findings(database, model, "coalesce(aspect_start, opinion_start) NOT NULL")
+    found = read_findings(database, model)
     codes, topic_ids = None, [topic.id for topic in codebook]
     if codebook:
         rows = read_codes(database, model.labels)

@@ -2,13 +2,17 @@
 
 import re
 from collections import Counter, deque
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from decimal import Decimal
 from enum import Enum
 from typing import Any, NamedTuple
 
+from ..processing.words import plain
 from ..reviews.records import Review
 from ..store.database import Database
 from ..store.reviews import (
+    Layout,
     next_review,
     read_exports,
     read_layout,
@@ -21,9 +25,8 @@ from ..tables.escapes import encodable
 from ..tables.writing import cell_text
 from .exports import Incoming
 
-# What a spreadsheet adds to a whole number or to a day, and a CSV of the same export does not.
-_FORMATTING = re.compile(r"(?<=\d)(?:\.0+|[T ]00:00(?::00)?)$")
-_TIME_MARK = re.compile(r"(?<=^\d{4}-\d\d-\d\d)T")
+_NUMBER = re.compile(r"[+-]?\d{1,30}(?:\.\d{1,30})?(?:[eE][+-]?\d{1,2})?")
+_TIMESTAMP = re.compile(r"(\d{4}-\d\d-\d\d)[T ](\d\d:\d\d(?::\d\d)?)")
 LONG_TEXT = 80  # characters, which two people do not write alike by chance
 
 
@@ -38,7 +41,7 @@ class State(Enum):
 class Match(NamedTuple):
     state: State
     review: int = -1  # its number, if it is to be written
-    has_twin: bool = False  # it is new, but a stored review has the same long text
+    differs_in: str | None = None  # it is new only by this column, as a stored review has the same long text
 
 
 class Added(NamedTuple):
@@ -59,13 +62,36 @@ class Added(NamedTuple):
         return f"{self.new:,} new, {self.known:,} known, {self.changed:,} changed{removed}"
 
 
-def _comparable(cell: Any) -> str:
-    text = " ".join(encodable(cell_text(cell)).split())
-    return _TIME_MARK.sub(" ", _FORMATTING.sub("", text.upper()))
+Signature = tuple[Any, ...]
 
 
-def _signature(review: Review, columns: Collection[str]) -> tuple[str, ...]:
-    return tuple(_comparable(review.cells.get(column)) for column in columns)
+def _comparable(cell: Any) -> Any:
+    """A cell without what a spreadsheet changes when it saves the same export again."""
+    text = " ".join(plain(cell_text(cell)).split()).casefold()
+    if _NUMBER.fullmatch(text):
+        return Decimal(text)
+    if match := _TIMESTAMP.fullmatch(text.upper()):
+        return match[1] if set(match[2]) == {"0", ":"} else match.groups()
+    return text
+
+
+def _signatures(review: Review, columns: Sequence[str], layout: Layout) -> list[Signature]:
+    """Its cells as they are written, and again with its date and its rating as they were read.
+
+    Two rows are the same if either agrees: an export may write dates in another way, or be read in another.
+    """
+    written = tuple(_comparable(review.cells.get(column)) for column in columns)
+    read = {layout.date_column: review.date, layout.rating_column: review.rating}
+    meant = tuple(cell if read.get(c) is None else read[c] for c, cell in zip(columns, written, strict=True))
+    return [written, meant]
+
+
+@dataclass
+class _SameTexts:
+    """The stored reviews of one export that have the same texts, under each of their signatures."""
+
+    first: Review
+    by_signature: dict[Signature, deque[tuple[int, Review]]] = field(default_factory=dict)
 
 
 def give_keys(database: Database, column: str) -> None:
@@ -94,7 +120,8 @@ class Matcher:
         self.columns = read_layout(database).text_columns
         self.next_review = next_review(database)
         self.keys: set[str] = set()
-        self.unmatched: dict[bytes, dict[int, dict[tuple[str, ...], deque[tuple[int, Review]]]]] = {}
+        self.by_texts: dict[bytes, dict[int, _SameTexts]] = {}
+        self.matched: set[int] = set()
 
     def __iter__(self) -> Iterator[Match]:
         for review in self.incoming:
@@ -105,9 +132,9 @@ class Matcher:
             else:
                 yield self._by_cells(review) if review.key is None else self._by_key(review, review.key)
 
-    def _new(self, has_twin: bool = False) -> Match:
+    def _new(self, differs_in: str | None = None) -> Match:
         self.next_review += 1
-        return Match(State.NEW, self.next_review - 1, has_twin)
+        return Match(State.NEW, self.next_review - 1, differs_in)
 
     def _compared(self, review: Review, number: int, stored: Review, has_same_cells: bool) -> Match:
         """The same cells may have been read in another way, with another format of dates or another question."""
@@ -124,19 +151,33 @@ class Matcher:
         for number, export, stored in read_stored(self.database, "key = ?", encodable(key), columns=self.columns):
             if texts_digest(stored) != texts_digest(review):
                 return Match(State.RETOLD, number)
-            shared = self.shared[export]
-            return self._compared(review, number, stored, _signature(review, shared) == _signature(stored, shared))
+            pairs = zip(self._signatures(review, export), self._signatures(stored, export), strict=True)
+            return self._compared(review, number, stored, any(one == other for one, other in pairs))
         return self._new()
 
-    def _by_cells(self, review: Review) -> Match:
-        digest = texts_digest(review)
-        if digest not in self.unmatched:
-            self.unmatched[digest] = {}
+    def _signatures(self, review: Review, export: int) -> list[Signature]:
+        return _signatures(review, self.shared[export], self.incoming.layout)
+
+    def _with_texts(self, digest: bytes) -> dict[int, _SameTexts]:
+        if digest not in self.by_texts:
+            by_export = self.by_texts.setdefault(digest, {})
             for number, export, stored in read_stored(self.database, "digest = ?", digest, columns=self.columns):
-                by_cells = self.unmatched[digest].setdefault(export, {})
-                by_cells.setdefault(_signature(stored, self.shared[export]), deque()).append((number, stored))
-        for export, by_cells in self.unmatched[digest].items():
-            if alike := by_cells.get(_signature(review, self.shared[export])):
-                return self._compared(review, *alike.popleft(), has_same_cells=True)
-        is_long = sum(len(text.text) for text in review.texts) >= LONG_TEXT
-        return self._new(has_twin=is_long and bool(self.unmatched[digest]))
+                same = by_export.setdefault(export, _SameTexts(stored))
+                for signature in self._signatures(stored, export):
+                    same.by_signature.setdefault(signature, deque()).append((number, stored))
+        return self.by_texts[digest]
+
+    def _by_cells(self, review: Review) -> Match:
+        by_export, differs_in = self._with_texts(texts_digest(review)), None
+        for export, same in by_export.items():
+            for signature in self._signatures(review, export):
+                alike = same.by_signature.get(signature)
+                while alike:
+                    number, stored = alike.popleft()
+                    if number not in self.matched:
+                        self.matched.add(number)
+                        return self._compared(review, number, stored, has_same_cells=True)
+            if sum(len(text.text) for text in review.texts) >= LONG_TEXT:
+                cells = (self._signatures(each, export)[-1] for each in (review, same.first))
+                differs_in = next((c for c, a, b in zip(self.shared[export], *cells, strict=True) if a != b), None)
+        return self._new(differs_in)

@@ -93,16 +93,16 @@ def saved_contents(path: Path, options: ReadingOptions, analyser: Analyser, by_a
     used = {result.label for _, result in placed}
     labels = list(USUAL_LABELS) if used <= set(USUAL_LABELS) else sorted(used)
     # A row that was copied for a second topic shows the same finding.
-    keys = [(review, *result[:5]) if result.aspect or result.opinion else None for review, result in placed]
-    shown = {key: each for key, each in zip(keys, placed, strict=True) if key}
+    keys = [(review, r.column, r.term, r.aspect, r.opinion, r.label) for review, r in placed]
+    shown = dict(zip(keys, placed, strict=True))
     findings = _findings(list(shown.values()), reviews, columns, labels, analyser)
     if by_aspect or "topic" not in saved.fields:
         return Contents(reviews, findings, labels, notes=notes)
 
     topics = list(dict.fromkeys(result.topic for _, result in placed if result.topic))
-    positions: dict[Any, int] = {key: position for position, key in enumerate(shown)}
+    positions = {key: position for position, key in enumerate(shown)}
     coded = [
-        (review, topics.index(result.topic), labels.index(result.label), positions.get(key, NONE))
+        (review, topics.index(result.topic), labels.index(result.label), positions[key])
         for key, (review, result) in zip(keys, placed, strict=True)
         if result.topic
     ]

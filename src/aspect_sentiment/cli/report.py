@@ -21,7 +21,7 @@ def report(
         list[Path] | None, Argument(help="A stored analysis, files of reviews, or the saved output of `predict`.")
     ] = None,
     sources: Annotated[list[Path] | None, Option("--input", "-i", help="The same as FILES. Repeatable.")] = None,
-    output: Annotated[Path, Option("--output", "-o", help="The file to write.")] = Path("report.html"),
+    output: Annotated[Path, Option("--output", "-o", help="An .html, .xlsx or .pptx file.")] = Path("report.html"),
     by: Annotated[list[str] | None, Option(help="Group by this column. By default, by each plain category.")] = None,
     compare: Annotated[
         list[str] | None, Option(help="Give it twice: an earlier and a later export, or period such as 2024-Q3.")

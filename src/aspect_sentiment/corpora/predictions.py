@@ -27,6 +27,7 @@ from .retyped_names import Spellings
 logger = logging.getLogger(__name__)
 
 RETYPED_TEXT = 0.85  # difflib's ratio, from which two texts under one `row` are one that was corrected
+REWRITTEN_TEXT, TELLING_CELLS = 0.5, 3  # less will do where so many other cells agree
 COMPARED_CHARACTERS = 500
 COMPARED_REVIEWS = 12  # of those that share a `row`, as they do in joined files
 _INPUT_LABELS = ("aspect", "aspects", "opinions")
@@ -179,10 +180,12 @@ class _Reader:
 
 def _is_retyped(one: Row, other: Row, text_columns: Sequence[str]) -> bool:
     """Whether two rows differ only by a small change to their texts."""
-    if any(cell != other.get(column) for column, cell in one.items() if column not in text_columns):
+    rest = {column: cell for column, cell in one.items() if column not in text_columns}
+    if any(cell != other.get(column) for column, cell in rest.items()):
         return False
-    pairs = ([_text(cells, column)[:COMPARED_CHARACTERS] for cells in (one, other)] for column in text_columns)
-    return all(SequenceMatcher(None, a, b, autojunk=False).ratio() >= RETYPED_TEXT for a, b in pairs)
+    least = RETYPED_TEXT if sum(not is_blank(cell) for cell in rest.values()) < TELLING_CELLS else REWRITTEN_TEXT
+    pairs = ([plain(_text(cells, c))[:COMPARED_CHARACTERS] for cells in (one, other)] for c in text_columns)
+    return all(SequenceMatcher(None, a, b, autojunk=False).ratio() >= least for a, b in pairs)
 
 
 def _flat_reviews(

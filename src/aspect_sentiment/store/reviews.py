@@ -9,6 +9,7 @@ from itertools import count, groupby
 from operator import itemgetter
 from typing import Any
 
+from ..processing.words import plain
 from ..reviews.records import RatingScale, Review, Text
 from ..tables.escapes import encodable
 from ..tables.writing import json_line
@@ -46,9 +47,9 @@ def digest_of(value: Any) -> bytes:
 
 
 def texts_digest(review: Review) -> bytes:
-    """Line ends and outer blanks differ between the formats of one export."""
+    """Blanks and quotation marks differ between the formats of one export."""
     texts = sorted((text for text in review.texts if text.text.strip()), key=lambda text: text.column)
-    return digest_of({text.column: " ".join(text.text.split()) for text in texts})
+    return digest_of({text.column: " ".join(plain(text.text).split()) for text in texts})
 
 
 def read_layout(database: Database) -> Layout:

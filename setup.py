@@ -11,7 +11,7 @@ PACKAGES = {f"aspect_sentiment.{folder}": folder for folder in MAPPED}
 ONNX = ["onnx>=1.24", "onnxruntime>=1.32", "onnxscript>=0.7.2"]
 DEMO = ["gradio>=6.34"]
 CHECKS = ["build", "hypothesis", "import-linter", "mypy", "playwright", "pytest", "pytest-xdist", "ruff"]
-SERVE = ["fastapi>=0.168.5", "uvicorn>=0.58"]
+SERVE = ["fastapi>=0.168.5", "pydantic>=2.14", "uvicorn>=0.58"]
 
 setup(
     name="aspect-sentiment",
@@ -40,11 +40,11 @@ setup(
     },
     install_requires=[
         "torch>=2.13",
-        "transformers>=5.17,<6",
+        "transformers>=5.27,<6",
         "accelerate>=1.16",
         "datasets>=5.2",
         "evaluate>=0.4.6",
-        "huggingface-hub>=1.31",
+        "huggingface-hub>=2.8",
         "safetensors>=0.8",
         "peft>=0.22",
         "openpyxl>=3.1.5",

@@ -1,7 +1,6 @@
 """The frozen language model that turns RILGNet's predictions back into a sentence."""
 
 import hashlib
-import inspect
 import random
 import threading
 from collections import Counter, OrderedDict
@@ -96,8 +95,7 @@ class RilgnetSentenceWriter(nn.Module):
 
         written = torch.full((len(prompts), steps), end, device=device)
         active, past = torch.arange(len(prompts), device=device), DynamicCache(config=self.generator.config)
-        renamed = "cache" in inspect.signature(self.generator.forward).parameters  # in later releases of transformers
-        options = {"cache" if renamed else "past_key_values": past, "use_cache": True}
+        options = {"cache": past, "use_cache": True}
         body, head = self.generator.base_model, self.generator.get_output_embeddings()
         for step in range(steps):
             positions = (mask.cumsum(dim=1) - 1).clamp(min=0)[:, -inputs.shape[1] :]

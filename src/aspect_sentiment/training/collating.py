@@ -67,7 +67,7 @@ class Collator:
         unknown, of_texts, of_pairs = [IGNORED] * len(phrases), [], []
         for example, offer in zip(examples, offers, strict=True):
             marks = example.topics
-            of_texts.append([targets(offer, marks.of_text) if marks else unknown])
+            of_texts.append([targets(offer, marks.of_text) if marks and marks.is_complete else unknown])
             of_pairs.append([targets(offer, own) if own else unknown for own in marks.of_pairs] if marks else [])
         return {
             "topic_phrases": self._phrase_batches([tokens[phrase] for phrase in phrases]),

@@ -38,6 +38,7 @@ class TopicMarks:
     codebook: str | None
     of_text: set[str]
     of_pairs: list[set[str]]
+    is_complete: bool = True  # otherwise the text may have more topics than are marked
 
 
 @dataclass
@@ -90,7 +91,8 @@ def _add_opinions(example: Example, record: Record, labels: Sequence[str], whole
     # Only a coded text marks mere mentions, so any other may have a topic although it has no opinion.
     if (names := record.get("topics")) and row.pairs and (in_window or record.get("codebook")):
         of_text, *of_pairs = ({topic for each in own if (topic := each["topic"])} for own in (in_window, *marks))
-        example.topics = TopicMarks(tuple(names), record.get("codebook"), of_text, of_pairs)
+        is_complete = bool(unplaced or record.get("codebook")) or record.get("opinion_coverage") != "some"
+        example.topics = TopicMarks(tuple(names), record.get("codebook"), of_text, of_pairs, is_complete)
 
 
 def make_examples(records: Iterable[Record], processor: AspectSentimentProcessor) -> list[Example]:

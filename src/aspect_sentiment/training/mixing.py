@@ -147,7 +147,7 @@ def _join_some(records: list[Record], share: float, rng: random.Random) -> list[
     for record in rng.sample(records, len(records)):
         fits = len(record["text"]) <= MAX_JOINED_CHARACTERS and record["text"].endswith((".", "!", "?"))
         is_placed = all(any(pair_of(opinion)) for opinion in opinions_of(record))  # or one is about the whole text
-        kind = record["exhaustive"], record.get("opinion_coverage"), tuple(record.get("topics") or ())
+        kind = record["exhaustive"], record.get("opinion_coverage"), tuple(record.get("topics") or ()), record.get("question")
         if not (fits and is_placed) or rng.random() >= share:
             result.append(record)
         elif kind in waiting:
@@ -158,10 +158,10 @@ def _join_some(records: list[Record], share: float, rng: random.Random) -> list[
 
 
 def one_epoch(sources: list[Source], join_share: float, seed: int) -> list[Record]:
-    """The records of an epoch. Passes after the first leave out the texts without marks."""
+    """The records of an epoch. Passes after the first leave out the texts that only teach the tagger to mark nothing."""
     rng, records = random.Random(seed), []
     for source in sources:
-        with_aspects = [record for record in source.records if record["aspects"] or opinions_of(record)]
+        with_aspects = [record for record in source.records if record["aspects"] or record.get("opinions") is not None]
         whole, part = divmod(source.passes - 1, 1)
         extra = [with_aspects] * int(whole) + [rng.sample(with_aspects, round(part * len(with_aspects)))]
         for one_pass in (source.records, *extra):

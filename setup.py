@@ -54,6 +54,8 @@ setup(
         "typer>=0.29.5",
         "rich>=15",
         "filelock>=3.15.4",
+        "babel>=2.14",
+        "mail-parser-reply>=1.36",
         "phonenumbers>=9",
         "python-stdnum>=2.2",
         "python-pptx>=1.0.2",

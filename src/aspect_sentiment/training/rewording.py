@@ -23,7 +23,7 @@ QUESTIONS = {
     "cons": [
         "cons", "Dislikes", "Weaknesses", "What could we improve?", "What did you like least?", "What went wrong?",
         "What could we do better?", "What would you change?", "Areas for improvement", "Negatives",
-        "What is the one thing that we should fix?", "Please tell us what was not so good",
+        "What did you dislike?", "What is the one thing that we should fix?", "Please tell us what was not so good",
     ],
 }  # fmt: skip
 NEUTRAL_QUESTIONS = [

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from aspect_sentiment.report.contents import ReportOptions
+from aspect_sentiment.report.headlines import main_reasons
 from aspect_sentiment.report.writing import figures_of
 from support.reports import Said, contents_of, row
 
@@ -41,6 +42,8 @@ def test_vectors_join_subjects_that_are_one_thing():
         ),
         ([("The attendants, I have to say, odd", "attendants", "odd")] * 2, "attendants: odd"),
         ([("So cramped", None, "So cramped"), ("Cramped seats", "seats", "Cramped")], "cramped"),
+        ([("We waited nearly an hour", None, "waited nearly an hour")] * 2, "waited nearly an hour"),
+        ([("Staff not always kind", "Staff", "not always kind")] * 2, "staff not always kind"),
         ([("good", None, "good")] * 2, None),
         ([("not a good deal", None, "not a good")] * 2, None),
         ([("will never fly with them", None, "will never fly with")] * 2, None),
@@ -48,6 +51,11 @@ def test_vectors_join_subjects_that_are_one_thing():
 )
 def test_a_name_is_readable_and_true_of_each_quote(phrases, name):
     assert reasons(phrases) == [name, name]
+
+
+def test_a_rare_reason_does_not_speak_for_its_topic():
+    made = figures([("Hard seat", "seat", "Hard")] * 5 + [("Torn seat", "seat", "Torn")] * 2)
+    assert main_reasons(made, 0, 0) == ["“hard seat”"]
 
 
 def test_what_one_review_says_twice_is_no_reason():

@@ -102,7 +102,7 @@ def shifts(counts: Counts) -> Differences:
     if not len(dated):
         return Differences()
     periods, of_review = split_by_period(days, units_for(days[dated])[0])
-    parts, total = Parts([period.name for period in periods], of_review), len(dated)
+    parts, total = Parts([period.start_name for period in periods], of_review), len(dated)
 
     def since(reviews: Integers) -> Integers:
         return parts.count(reviews)[::-1].cumsum()[::-1]

@@ -18,7 +18,7 @@ _COLUMNS = (("group", "category", "topic"), ("term", "terms", "aspect"))
 
 
 def term_key(term: str) -> str:
-    return " ".join(plain(term).casefold().replace("-", " ").split())
+    return " ".join((term if term.isascii() else plain(term)).casefold().replace("-", " ").split())
 
 
 def _singulars(key: str) -> Iterator[str]:

@@ -14,6 +14,7 @@ from .periods import UNDATED, date_of
 from .phrasing import capitalised, clipped, counted, decimal, listed, percent, signed, with_interval
 
 NOT_CHECKED = "not checked"
+LEAST_MAIN_REVIEWS, LEAST_MAIN_SHARE = 5, 0.05
 SECTIONS = ("fix", "likes", "asks")  # of the page, for each kind's ranking
 
 
@@ -79,8 +80,15 @@ def _ranked(figures: Figures, topics: list[int], kind: int) -> list[str]:
     ]
 
 
+def main_reasons(figures: Figures, topic: int, kind: int) -> list[str]:
+    """The commonest two, if enough reviews give them to speak for the topic."""
+    least = max(LEAST_MAIN_REVIEWS, LEAST_MAIN_SHARE * figures.counts.count(topic, kind))
+    reasons = [each for each in figures.counts.reasons(topic, kind)[:2] if len(each.reviews) >= least]
+    return [f"“{figures.material.reasons.names[each.reason]}”" for each in reasons]
+
+
 def _most_often(figures: Figures, topic: int, kind: int) -> str:
-    names = [f"“{figures.material.reasons.names[each.reason]}”" for each in figures.counts.reasons(topic, kind)[:2]]
+    names = main_reasons(figures, topic, kind)
     return f", most often {listed(names)}" if names else ""
 
 

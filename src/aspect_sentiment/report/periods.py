@@ -26,6 +26,11 @@ class Period(NamedTuple):
     last: int
 
     @property
+    def start_name(self) -> str:
+        """What "since" can stand before."""
+        return self.name.removeprefix("week of ")
+
+    @property
     def key(self) -> str:
         return f"{date_of(self.first)}..{date_of(self.last)}"
 

@@ -5,18 +5,16 @@ one thing, such as "crew" and "cabin staff".
 """
 
 import re
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
-from functools import cache
-from typing import NamedTuple
+from dataclasses import dataclass
 
 import numpy as np
 
 from .contents import NONE, Floats, Integers
-from .grouping import name_aspects, term_key
-from .mentions import COMPLAINTS, PRAISE, REQUESTS, Mentions, words_at
-from .verdicts import AMPLE, SCARCE, SUMMARIES, Verdict, read_verdict
+from .mentions import Mentions
+from .statements import Claim, Statement, Statements
+from .verdicts import AMPLE, SCARCE, SUMMARIES
 
 SAME_SUBJECT = 0.75  # a cosine
 NAMED_SHARE = 0.75  # of a reason's opinions must name its subject for its name to
@@ -24,26 +22,8 @@ MOST_SUBJECTS = 100  # that are compared under one verdict
 MOST_VECTORS = 50_000
 VECTORS_EACH = 3
 MOST_REASONS = 50  # of one kind under one topic
-CONTRARY = 3  # a verdict that is this many times as often of the opposite kind is taken for the model's mistake
 MAX_NAME_CHARACTERS = 60
 _BEING = re.compile(r" (?:is|are|was|were|felt|feels?|seems?|seemed) (?:\w+ )?")
-
-
-class Claim(NamedTuple):
-    """What the opinions of one reason share."""
-
-    topic: int
-    kinds: int
-    verdict: str
-
-
-@dataclass
-class Statement:
-    """The mentions that make a claim of one subject, or of none."""
-
-    subject: str
-    stands_alone: bool
-    mentions: list[int] = field(default_factory=list)
 
 
 @dataclass
@@ -55,54 +35,16 @@ class Reasons:
     merit: Integers
 
 
-def _kind(kinds: int) -> int:
-    """A request is listed as one, whatever its label."""
-    return 1 << REQUESTS if kinds & (1 << REQUESTS) else kinds
-
-
-def _read(mentions: Mentions, texts: Sequence[str]) -> tuple[list[Verdict], dict[Claim, list[Statement]]]:
-    """Each mention's verdict, and the statements of each claim, the commonest first."""
-    aspects = list(words_at(texts, mentions.review, mentions.spans[:, :2]))
-    opinions = words_at(texts, mentions.review, mentions.spans[:, 2:])
-    kinds = [_kind(bits) for bits in mentions.kinds.tolist()]
-    read = cache(read_verdict)
-    verdicts = [
-        read(opinion, bool(aspect), kind == 1 << REQUESTS)
-        for opinion, aspect, kind in zip(opinions, aspects, kinds, strict=True)
-    ]
-    subjects = [aspect or verdict.subject for aspect, verdict in zip(aspects, verdicts, strict=True)]
-    names = {words: term_key(name) for words, name in name_aspects(Counter(subjects), {}).items()}
-    keys = {verdict.key for verdict in verdicts}
-    plainer = {
-        key + ending: key for key in keys if key for ending in ("est", "st") if len(key) > 3 and key + ending in keys
-    }
-    alike = defaultdict(list)
-    rows = zip(mentions.topic.tolist(), kinds, verdicts, subjects, strict=True)
-    for index, (topic, kind, verdict, subject) in enumerate(rows):
-        if verdict.key or (subject and kind == 1 << REQUESTS):
-            alike[topic, kind, plainer.get(verdict.key, verdict.key), names[subject]].append(index)
-    claims: dict[Claim, dict[str, Statement]] = defaultdict(dict)
-    for (topic, kind, key, subject), members in sorted(alike.items(), key=lambda item: -len(item[1])):
-        statement = Statement(subject, bool(subject) or verdicts[members[0]].stands_alone)
-        claims[Claim(topic, kind, key)].setdefault(subject.replace(" ", ""), statement).mentions += members
-    return verdicts, {claim: list(statements.values()) for claim, statements in claims.items()}
-
-
 def _size(statements: Sequence[Statement]) -> int:
     return sum(len(statement.mentions) for statement in statements)
 
 
-def _is_contrary(claim: Claim, claims: dict[Claim, list[Statement]]) -> bool:
-    opposite = {1 << COMPLAINTS: 1 << PRAISE, 1 << PRAISE: 1 << COMPLAINTS}.get(claim.kinds, NONE)
-    return _size(claims.get(claim._replace(kinds=opposite), [])) >= CONTRARY * _size(claims[claim])
-
-
 def _directions(
-    claims: dict[Claim, list[Statement]], findings: Integers, vectors: Callable[[Integers], Floats]
-) -> dict[Claim, Floats]:
-    """A unit vector for each of the first statements of the claims that have several, the commonest claims first."""
+    claims: Sequence[Claim], findings: Integers, vectors: Callable[[Integers], Floats]
+) -> dict[int, Floats]:
+    """A unit vector for each of the first statements of the claims that have several, by the claim's position."""
     samples, count = {}, 0
-    for claim, statements in claims.items():
+    for claim, (_, _, statements) in enumerate(claims):
         if len(statements) > 1 and count + MOST_SUBJECTS * VECTORS_EACH <= MOST_VECTORS:
             samples[claim] = [findings[each.mentions[:VECTORS_EACH]] for each in statements[:MOST_SUBJECTS]]
             count += sum(map(len, samples[claim]))
@@ -146,9 +88,9 @@ def _phrase(subject: str, words: str, spans: Integers, texts: Sequence[str]) -> 
     return phrase
 
 
-def _name(reason: list[Statement], verdicts: Sequence[Verdict], mentions: Mentions, texts: Sequence[str]) -> str:
+def _name(reason: list[Statement], said: Statements, mentions: Mentions, texts: Sequence[str]) -> str:
     members = [index for statement in reason for index in statement.mentions]
-    key, wordings = verdicts[members[0]].key, Counter(verdicts[index].words for index in members)
+    key, wordings = said.verdict(members[0]).key, Counter(said.verdict(index).words for index in members)
     words = key if key in SUMMARIES and len(wordings) > 1 else wordings.most_common(1)[0][0]
     named = [statement for statement in reason if statement.subject]
     if _size(named) < NAMED_SHARE * len(members):
@@ -164,20 +106,16 @@ def _name(reason: list[Statement], verdicts: Sequence[Verdict], mentions: Mentio
 
 def find_reasons(mentions: Mentions, texts: Sequence[str], vectors: Callable[[Integers], Floats] | None) -> Reasons:
     """A reason needs two reviews. Without `vectors`, subjects are one only where they are spelt alike."""
-    verdicts, read = _read(mentions, texts)
+    said = Statements(mentions, texts)
     # A quote is typical if it is worded as its reason mostly is. One with no opinion's words, or no span, shows least.
-    typical = np.select([mentions.spans[:, 2] != NONE, mentions.spans[:, 0] != NONE], [0.4, 0.2], 0.1)
-    claims = {}
-    for claim, statements in read.items():
-        if _is_contrary(claim, read):
-            typical[[index for statement in statements for index in statement.mentions]] = 0
-        elif _size(statements) > 1:
-            claims[claim] = [statement for statement in statements if statement.stands_alone]
+    has_aspect, has_opinion = mentions.spans[:, 0] != NONE, mentions.spans[:, 2] != NONE
+    typical = np.select([said.is_contrary, has_opinion, has_aspect], [0, 0.4, 0.2], 0.1)
+    claims = said.claims()
     directions = _directions(claims, mentions.finding, vectors) if vectors else {}
     candidates = [
         (claim, reason)
-        for claim, statements in claims.items()
-        for reason in _by_subject(statements, directions.get(claim))
+        for position, claim in enumerate(claims)
+        for reason in _by_subject(claim.statements, directions.get(position))
         if _size(reason) > 1
     ]
     names: dict[str, int] = {}
@@ -186,7 +124,7 @@ def find_reasons(mentions: Mentions, texts: Sequence[str], vectors: Callable[[In
         members = [index for statement in reason for index in statement.mentions]
         if listed[claim.topic, claim.kinds] == MOST_REASONS or np.ptp(mentions.review[members]) == 0:
             continue
-        name = _name(reason, verdicts, mentions, texts)
+        name = _name(reason, said, mentions, texts)
         if len(name) <= MAX_NAME_CHARACTERS:
             listed[claim.topic, claim.kinds] += 1
             positions[members] = names.setdefault(name, len(names))

@@ -1,6 +1,7 @@
 """The report as about ten slides, each with a finding as its title."""
 
 import re
+from itertools import zip_longest
 from pathlib import Path
 
 import numpy as np
@@ -10,7 +11,18 @@ from .contents import NONE
 from .deck import BODY, FAINT, LEFT, RIGHT, Box, Deck, Paragraph
 from .differences import LEAST_SIDE, Difference
 from .figures import Figures, Quote
-from .headlines import coverage, date_range, headlines, how_sure, method, movement, overview, subject_of, to_fix
+from .headlines import (
+    coverage,
+    date_range,
+    headlines,
+    how_sure,
+    main_reasons,
+    method,
+    movement,
+    overview,
+    subject_of,
+    to_fix,
+)
 from .material import NPS_GROUPS, Material
 from .mentions import COMPLAINTS, PRAISE, REQUESTS
 from .periods import UNDATED, date_of
@@ -45,11 +57,18 @@ def _quote(material: Material, quote: Quote) -> Paragraph:
         after = after[:QUOTE_CONTEXT].rsplit(" ", 1)[0] + "…"
     day = int(material.days[quote.review])
     source = f"Row {material.rows[quote.review]}" + ("" if day == UNDATED else f", {date_of(day)}")
+    if len(material.exports) > 1:
+        source += f", {material.exports[material.export[quote.review]]}"
     return Paragraph(f"“{(before + text[quote.start : quote.end] + after).strip()}”", aside=source)
 
 
-def _quotes(figures: Figures, topic: int, kind: int, count: int = QUOTES) -> list[Paragraph]:
-    return [_quote(figures.material, quote) for quote in figures.quotes(topic, kind, count)]
+def _quotes(figures: Figures, topics: list[int], kind: int) -> list[Paragraph]:
+    """A few different sentences, from each topic in turn."""
+    turns = zip_longest(*(figures.quotes(topic, kind, 2 * QUOTES) for topic in topics))
+    different: dict[str, Paragraph] = {}
+    for paragraph in (_quote(figures.material, quote) for turn in turns for quote in turn if quote):
+        different.setdefault(paragraph.text.casefold(), paragraph)
+    return list(different.values())[:QUOTES]
 
 
 def _summary(deck: Deck, figures: Figures) -> None:
@@ -108,11 +127,13 @@ def _reasons(deck: Deck, figures: Figures, topic: int) -> None:
     title = f"{percent(counts.share(topic, COMPLAINTS))} complain of {_title(material, topic)}"
     foot = f"{counted(counts.count(topic, COMPLAINTS))} of {counts.total:,}."
     if not reasons:
-        deck.add(title, foot).text(BODY, _quotes(figures, topic, COMPLAINTS), (22, 18, 16))
+        deck.add(title, foot).text(BODY, _quotes(figures, [topic], COMPLAINTS), (22, 18, 16))
         return
-    slide = deck.add(f"{title}, most often “{names[0]}”", f"{foot} The bars count those that give each reason.")
+    if main := main_reasons(figures, topic, COMPLAINTS):
+        title += f", most often {main[0]}"
+    slide = deck.add(title, f"{foot} The bars count those that give each reason.")
     slide.bars(LEFT, names, {"Reviews": [len(each.reviews) for each in reasons]}, KIND_COLOURS, "#,##0")
-    slide.text(RIGHT, _quotes(figures, topic, COMPLAINTS), (20, 18, 16, 14))
+    slide.text(RIGHT, _quotes(figures, [topic], COMPLAINTS), (20, 18, 16, 14))
 
 
 def _ranking(deck: Deck, figures: Figures, kind: int, finding: str) -> None:
@@ -124,8 +145,7 @@ def _ranking(deck: Deck, figures: Figures, kind: int, finding: str) -> None:
     slide = deck.add(title, f"The share of {counted(counts.total)}.{_first_of(len(topics), len(ranked), 'topic')}")
     series = {material.kinds[kind]: [counts.share(topic, kind) for topic in topics]}
     slide.bars(LEFT, [material.topics[topic].title for topic in topics], series, KIND_COLOURS[kind:], "0%")
-    quotes = [quote for topic in topics[:QUOTES] for quote in _quotes(figures, topic, kind, 1)]
-    slide.text(RIGHT, quotes, (20, 18, 16, 14))
+    slide.text(RIGHT, _quotes(figures, topics[:QUOTES], kind), (20, 18, 16, 14))
 
 
 def _trend(deck: Deck, figures: Figures) -> None:
@@ -140,7 +160,7 @@ def _trend(deck: Deck, figures: Figures) -> None:
     for topic, kind in drawn:
         shares = parts.count(counts.having(topic, kind)) / sizes
         series[f"{material.kinds[kind]}: {material.topics[topic].title}"] = shares[periods].tolist()
-    labels = [f"{parts.names[period].removeprefix('week of ')} ({sizes[period]:,})" for period in periods]
+    labels = [f"{figures.periods[period].start_name} ({sizes[period]:,})" for period in periods]
     title = movement(material, shift, TITLE_NAME, is_shift=True) if shift else "no topic rose or fell beyond chance"
     foot = (
         f"The share of each {figures.unit}'s reviews, whose number is in brackets. It needs {LEAST_SIDE} to be drawn."

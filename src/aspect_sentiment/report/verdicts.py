@@ -27,10 +27,12 @@ _SUMMARY = {
 }
 _AMOUNT_OF = re.compile(rf"({_SCARCE}|{_AMPLE}) (?!longer|one|way|more|better|worse|to|in|for)(\w+(?: \w+)?)")
 _EMPHASIS = re.compile(
-    r"\b(?:a little(?: bit)?(?= \w)|a bit|one of the|a|an|the|very|really|so|too|quite|pretty|rather|fairly|extremely"
-    r"|incredibly|absolutely|totally|completely|truly|super|slightly|somewhat|definitely|always|just|even|still"
+    r"\b(?:a little(?: bit)?(?= \w)|a bit|one of the|very|really|so|too|quite|pretty|rather|fairly|extremely"
+    r"|incredibly|absolutely|totally|completely|truly|super|slightly|somewhat|definitely|even|still"
+    r"|(?<!not )(?<!n't )(?:always|just)"
     r"|(?:far|way|much)(?= too| more| less| \w+er\b)|most(?= \w)|is|are|was|were|felt|feels?|seems?|seemed)\b"
 )
+_ARTICLE = re.compile(r"\b(?:a|an|the) ")
 _NEGATION = re.compile(r"\b(?:(?:do|does|did|will|would|could|can) ?not|(?:do|does|did|wo|would|could|ca)n'?t)\b")
 _NOT_BEING = re.compile(r"\b(?:is|are|was|were)n'?t\b")
 # These judge without saying what, so they need a subject.
@@ -40,7 +42,8 @@ _VAGUE = re.compile(
 )
 # These stop before the word that would say what is meant.
 _UNFINISHED = re.compile(
-    r"well|difficult|impossible|.* good|(?:.* )?(?:not|of|to|with|for|at|as|than|and|or|but|my|any)"
+    r"well|difficult|impossible|.* good|(?:.* )?(?:not|of|to|with|for|at|as|than|and"
+    r"|or|but|my|any|a|an|the|want|get|have|be)"
 )
 
 
@@ -59,7 +62,9 @@ class Verdict(NamedTuple):
 def read_verdict(opinion: str, has_aspect: bool, is_request: bool = False) -> Verdict:
     """A request is taken at its word, since "no music" or "a good map" is then what the writer wants."""
     words = " ".join(_EMPHASIS.sub(" ", _NOT_BEING.sub("not", term_key(opinion))).split()).strip(".,!?;: ")
-    key = _NEGATION.sub("not", words)
+    if article := _ARTICLE.match(words):
+        words = words[article.end() :]
+    key = _ARTICLE.sub("", _NEGATION.sub("not", words))
     if is_request:
         return Verdict(key, words)
     if not has_aspect and (amount := _AMOUNT_OF.fullmatch(key)):

@@ -10,7 +10,8 @@ import numpy as np
 from xlsxwriter import Workbook
 from xlsxwriter.exceptions import FileCreateError
 
-from ..tables.escapes import encodable
+from ..tables.escapes import encodable, fits_xlsx
+from ..tables.writing import FIRST_XLSX_MONTH
 from . import listings
 from .contents import NONE
 from .figures import Figures
@@ -20,8 +21,7 @@ from .periods import UNDATED, date_of
 from .phrasing import clipped
 
 MOST_ROWS, MOST_COLUMNS = 1_048_576, 16_384
-CELL_UNITS = 32_767  # of UTF-16
-FIRST_DATE = date(1900, 3, 1)  # spreadsheets disagree on earlier ones
+FIRST_DATE = date(*FIRST_XLSX_MONTH, 1)
 SUMMARY_COLUMNS = 8
 DATE, NUMBER = Format(str, "yyyy-mm-dd"), Format(str, "General")
 
@@ -29,8 +29,8 @@ DATE, NUMBER = Format(str, "yyyy-mm-dd"), Format(str, "General")
 def _cell_text(text: str) -> str:
     """As much of a text as a cell holds."""
     text = encodable(text)
-    if len(text) > CELL_UNITS // 2 and len(units := text.encode("utf-16-le")) > 2 * CELL_UNITS:
-        text = units[: 2 * (CELL_UNITS - 1)].decode("utf-16-le", errors="ignore") + "…"
+    while not fits_xlsx(text):
+        text = text[: len(text) * 9 // 10] + "…"
     return f"{text} " if text.startswith("<r>") else text  # XlsxWriter takes <r>…</r> for markup of its own
 
 
@@ -51,10 +51,15 @@ class _Book:
     def write_table(self, sheet: Any, top: int, columns: Sequence[tuple[str, Format]], rows: Iterable[Any]) -> int:
         """Returns the last row written."""
         head = {"bold": True, "bottom": 1, "bg_color": "#EEF1F5", "text_wrap": True, "valign": "top"}
-        heads = [self.style(**head, align="left" if form is TEXT else "right") for _, form in columns]
+        heads = [
+            self.style(**head, align="left" if form is TEXT else "right", indent=int(form is not TEXT))
+            for _, form in columns
+        ]
+        sheet.set_row(top, 32 if any(len(name) > 12 for name, _ in columns) else 18)
         self.write_row(sheet, top, [name for name, _ in columns], heads)
         styles = [
-            None if form in (TEXT, NUMBER) else self.style(num_format=form.code, align="right") for _, form in columns
+            None if form in (TEXT, NUMBER) else self.style(num_format=form.code, align="right", indent=1)
+            for _, form in columns
         ]
         row = top
         for row, cells in enumerate(rows, top + 1):
@@ -65,8 +70,7 @@ class _Book:
         """One table from the first cell, as filters and pivot tables want it."""
         sheet = self.workbook.add_worksheet(name)
         for index, (heading, form) in enumerate(columns):
-            sheet.set_column(index, index, 36 if heading in ("What", "Reason") else 22 if form is TEXT else 13)
-        sheet.set_row(0, 32)
+            sheet.set_column(index, index, 36 if heading in ("What", "Reason") else 24 if form is TEXT else 16)
         sheet.freeze_panes(1, 0)
         sheet.autofilter(0, 0, self.write_table(sheet, 0, columns, rows), len(columns) - 1)
 
@@ -75,8 +79,8 @@ class _Book:
         sheet.hide_gridlines(2)
         sheet.set_landscape()
         sheet.fit_to_pages(1, 0)
-        sheet.set_column(0, 0, 38)
-        sheet.set_column(1, SUMMARY_COLUMNS, 14)
+        sheet.set_column(0, 0, 50)
+        sheet.set_column(1, SUMMARY_COLUMNS, 15)
         bold, wrapped = self.style(bold=True, valign="top"), self.style(text_wrap=True, valign="top")
 
         def paragraph(row: int, lead: str, text: str) -> int:

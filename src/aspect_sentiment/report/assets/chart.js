@@ -1,6 +1,7 @@
 // A share for each period, with its 95% interval, over the period's name and its number of reviews.
 import { data } from "./data.js";
 import { counted, make, number, percent } from "./elements.js";
+import { startName } from "./periods.js";
 import { wilson } from "./statistics.js";
 
 const PLOT = { left: 52, right: 24, top: 10, bottom: 150, height: 190 };
@@ -45,7 +46,7 @@ export function trendChart(points, { shift, tone, title, width, pick }) {
       make("circle", { cx: at, cy: y(point.hits / point.size), r: 3 }),
       make("rect", { class: "target", ...area, onclick: () => pick(point) }, make("title", {}, tip)),
     );
-    const name = point.name.replace("week of ", "");
+    const name = startName(point);
     const room = 3.3 * name.length + 3;
     if (at - room >= free) {
       shapes.push(label(at, bottom + 17, "middle", name), label(at, bottom + 32, "middle", number(point.size)));

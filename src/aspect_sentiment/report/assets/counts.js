@@ -120,10 +120,12 @@ class View {
     return this.topics.filter((topic) => isLeaf(topic) && count(topic)).sort((a, b) => count(b) - count(a) || a - b);
   }
 
+  seriesOf(topic) {
+    return data.mainKinds.map((kind) => ({ topic, kind, reason: NONE, reviews: this.having(topic, kind) }));
+  }
+
   get series() {
-    const ofTopic = (topic) =>
-      data.mainKinds.map((kind) => ({ topic, kind, reason: NONE, reviews: this.having(topic, kind) }));
-    return this.topics.flatMap(ofTopic);
+    return this.topics.flatMap((topic) => this.seriesOf(topic));
   }
 
   // The view with some of its filters changed.

@@ -1,7 +1,7 @@
 // What differs beyond chance among the reviews that the filters leave. differences.py explains each rule.
 import { countIn, flagsOf, isLeaf } from "./counts.js";
 import { data, NO_TOPIC, NONE, REVIEW_COUNT } from "./data.js";
-import { splitByPeriod } from "./periods.js";
+import { splitByPeriod, startName } from "./periods.js";
 import { fisher, strength } from "./statistics.js";
 
 export const isComparable = (size, total) => Math.min(size, total - size) >= data.limits.side;
@@ -56,7 +56,7 @@ export function shifts(series, calendar) {
   const found = common.flatMap((each) => {
     const hits = since(each.reviews);
     const splits = starts.map((start) => ({
-      ...difference(each, parts.names[start], hits[start], sizes[start], total),
+      ...difference(each, startName(parts.periods[start]), hits[start], sizes[start], total),
       day: parts.periods[start].first,
     }));
     return tested.some((at) => isBeyondChance(splits[at], comparisons)) ? [clearestFirst(splits)[0]] : [];

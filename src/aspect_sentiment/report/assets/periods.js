@@ -8,6 +8,7 @@ const MONTH_NAMES = ["Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Se
 
 export const isoDate = (day) => new Date(day * DAY).toISOString().slice(0, 10);
 export const dayOf = (text) => (/^\d{4}-\d\d-\d\d$/.test(text) ? Date.parse(text) / DAY : Number.NaN);
+export const startName = (period) => period.name.replace("week of ", "");
 
 function periodOf(day, unit) {
   const date = new Date(day * DAY);

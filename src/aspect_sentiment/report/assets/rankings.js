@@ -24,18 +24,21 @@ const RANKED = 5;
 
 function rankedName(view, topic, kind, rank) {
   const reasons = make("small", { class: "gist" }, gist(view.reasons(topic, kind), 2));
-  return [rank && `${rank}. `, topicLink(`rank-${kind}-${topic}`, topic, kind), reasons];
+  return [topicLink(`rank-${kind}-${topic}`, topic, kind, rank && `${rank}. `), reasons];
 }
 
 // The costs are fitted once, on all rated reviews. Only how common each complaint is depends on the filters.
-function costsTable(view) {
-  const isRated = (review) => data.ratings[review] !== null;
+function costsIn(view) {
+  const isRated = (review) => Number.isFinite(data.ratings?.[review]);
   const rated = view.reviews.filter(isRated).length;
-  const costs = data.costs.map((cost) => {
-    const share = view.having(cost.topic, COMPLAINTS).filter(isRated).length / rated || 0;
-    return { ...cost, fromAverage: cost.value * share };
+  const costs = data.costs.flatMap((cost) => {
+    const count = view.having(cost.topic, COMPLAINTS).filter(isRated).length;
+    return count ? [{ ...cost, fromAverage: cost.value * (count / rated) }] : [];
   });
-  costs.sort((a, b) => b.isClear - a.isClear || b.fromAverage - a.fromAverage);
+  return costs.sort((a, b) => b.isClear - a.isClear || b.fromAverage - a.fromAverage);
+}
+
+function costsTable(view, costs) {
   const digits = data.scale.isNps ? 0 : 1;
   const rows = costs.map(({ topic, value, low, high, isClear, fromAverage }, at) =>
     tableRow(
@@ -60,7 +63,8 @@ export function rankingSection(kind) {
   return (view, _state, subject) => {
     if (subject.matches || !data.mainKinds.includes(kind)) return null;
     const heading = make("h2", {}, data.rankingTitles[kind]);
-    if (kind === COMPLAINTS && data.costs.some((cost) => cost.isClear)) return [heading, costsTable(view)];
+    const costs = kind === COMPLAINTS ? view.once("costs", () => costsIn(view)) : [];
+    if (costs[0]?.isClear) return [heading, costsTable(view, costs)];
     const [topics, total] = [view.ranking(kind).slice(0, RANKED), view.reviews.length];
     if (!topics.length) return [heading, note("Nothing in these reviews.")];
     const count = (topic) => view.having(topic, kind).length;

@@ -1,6 +1,6 @@
 // What the trend and the groups are about: an open topic, a search, or else any topic. All three give the same figures.
 import { ofKind, reasonsOf, reviewsOf } from "./counts.js";
-import { ANY, COMPLAINTS, data, HOLDS_ALL, NONE } from "./data.js";
+import { ANY, COMPLAINTS, data, HOLDS_ALL, NO_TOPIC, NONE } from "./data.js";
 import { search, searchPattern } from "./search.js";
 
 function searchSubject(filtered, query, pattern) {
@@ -29,12 +29,12 @@ function topicSubject(view, topic) {
     view,
     topic,
     title: topic === ANY ? null : data.topics[topic].title,
-    key: "topics",
+    key: topic === NO_TOPIC ? "no topic" : "topics",
     usualKind: kinds.find((kind) => view.having(topic, kind).length) ?? COMPLAINTS,
     mentions: (kind) => view.mentions(topic, kind),
     reasons: (kind) => view.reasons(topic, kind),
     having: (kind) => view.having(topic, kind),
-    series: view.series,
+    series: topic === NO_TOPIC ? view.seriesOf(topic) : view.series,
     isAbout: (difference) => topic === ANY || difference.series.topic === topic,
   };
 }

@@ -24,8 +24,9 @@ import { searchPattern } from "./search.js";
 const SHOWN_TOPICS = 20;
 const SHOWN_REASONS = 6;
 
-export const topicLink = (id, topic, kind) =>
-  link(id, () => openTopic(topic, kind), isolated(data.topics[topic].title));
+export function topicLink(id, topic, kind, before) {
+  return link(id, () => openTopic(topic, kind), before, isolated(data.topics[topic].title));
+}
 
 export function gist(reasons, count) {
   const named = ({ reason, reviews }) =>

@@ -33,7 +33,7 @@ LOSSES = {
     "opinion": LossTerm(6.0, "opinion_tags"),  # for each token, and about one in twelve begins an opinion
     "link": LossTerm(0.5, "links"),
     "pair": LossTerm(1.0, "pair_labels"),
-    "request": LossTerm(0.5, "requests"),
+    "request": LossTerm(3.0, "requests"),  # about one opinion in twenty is a request
     "pair_topic": LossTerm(0.3, "pair_topics"),
     "text_topic": LossTerm(1.0, "text_topics"),
 }

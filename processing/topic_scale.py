@@ -4,5 +4,5 @@ logit = LEVEL_SCALE (cos - threshold) + RIVALRY_SCALE (cos - smooth maximum over
 """
 
 LEVEL_SCALE = 12.0
-RIVALRY_SCALE = 12.0
+RIVALRY_SCALE = 24.0
 SHARPNESS = 30.0  # of the smooth maximum

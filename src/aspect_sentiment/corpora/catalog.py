@@ -72,7 +72,9 @@ _ACLT_STEMS = {"lap14": "lap", "rest14": "rest14", "rest15": "rest15", "rest16":
 CORPORA |= {f"aclt-{name}": _aclt_split(stem, CORPORA[name]) for name, stem in _ACLT_STEMS.items()}
 
 LANGUAGES = ("ar", "de", "en", "es", "fr", "hi", "id", "ja", "ko", "nl", "pt", "ru", "tr", "vi", "zh")
-HELD_OUT_DOMAINS = ("cinema", "dentist", "energy-supplier", "furniture", "it-helpdesk", "language-app")
+HELD_OUT_DOMAINS = (
+    "bus-company", "cinema", "dentist", "energy-supplier", "furniture", "it-helpdesk", "language-app", "optician",
+)  # fmt: skip
 HELD_OUT_SOURCES = ("steam", "subjqa_grocery", "travel_insurance")  # of the coded feedback
 
 
@@ -105,13 +107,15 @@ def _opinion_corpora() -> Iterator[tuple[str, Corpus]]:
     for language, folder in {"ja": "jpn_hotel", "zh": "zho_restaurant"}.items():
         read = partial(read_dimabsa, domain=folder[4:])
         yield f"dimabsa-{language}", _split_files("DimABSA (2026)", read, f"dimabsa/{folder}", "jsonl")
-    files: dict[str, list[str]] = {"train": [], "validation": []}
-    for path in sorted(WRITTEN.glob("*.txt")):
-        files["validation" if path.stem in HELD_OUT_DOMAINS else "train"].append(f"{WRITTEN.name}/{path.name}")
-    written = Corpus("aspect-sentiment: model-written, model-labelled", "Apache-2.0", read_marked_lines, files)
-    yield "feedback", written
-    translated = [path.relative_to(WRITTEN.parent).as_posix() for path in sorted(WRITTEN.glob("*/*.txt"))]
-    yield "feedback-translated", replace(written, files={"train": translated})
+
+
+def _written_corpora() -> Iterator[tuple[str, Corpus]]:
+    for name, pattern in {"feedback": "*", "feedback-translated": "??/*", "feedback-wording": "wording/*"}.items():
+        files: dict[str, list[str]] = {}
+        for path in sorted(WRITTEN.glob(f"{pattern}.txt")):
+            split = "validation" if path.stem in HELD_OUT_DOMAINS else "train"
+            files.setdefault(split, []).append(path.relative_to(WRITTEN.parent).as_posix())
+        yield name, Corpus("aspect-sentiment: model-written, model-labelled", "Apache-2.0", read_marked_lines, files)
 
 
 def _coded_corpora() -> Iterator[tuple[str, Corpus]]:
@@ -126,7 +130,7 @@ def _coded_corpora() -> Iterator[tuple[str, Corpus]]:
         )
 
 
-CORPORA |= dict(_opinion_corpora()) | dict(_coded_corpora())
+CORPORA |= dict(_opinion_corpora()) | dict(_written_corpora()) | dict(_coded_corpora())
 
 
 def corpus_names(split: str | None = None) -> str:

@@ -133,6 +133,12 @@ def test_topics_that_are_merely_alike_stay_apart(names):
     assert tuple(map(spellings.topic, names)) == names
 
 
+@pytest.mark.parametrize("read", [for_the_report, for_training])
+def test_the_analysed_column_is_the_one_that_holds_the_words(read):
+    rows = [{"Feedback": "Bad staff"} | {"Q2" if name == "text" else name: c for name, c in r.items()} for r in ROWS]
+    assert read(save(rows)) == [FIRST, SECOND]
+
+
 def test_joined_files_keep_their_reviews():
     other = [row(1, TWO, "staff", "positive", "staff")]
     assert for_the_report(save(ROWS + ROWS + other)) == [FIRST, SECOND, FIRST, SECOND, {("staff", "positive", "staff")}]

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..corpora.prediction_columns import saved_columns
-from ..corpora.predictions import SavedResult, SavedReview, named_columns, read_saved
+from ..corpora.predictions import SavedResult, SavedReview, analysed_columns, read_saved
 from ..corpora.records import Problems
 from ..corpora.retyped_names import USUAL_LABELS
 from ..report.contents import NONE, Codes, Contents, Findings, Reviews, Topic
@@ -83,9 +83,8 @@ def saved_contents(path: Path, options: ReadingOptions, analyser: Analyser, by_a
     if not rows:
         raise ValueError(f"{path} has a header but no reviews.")
     names = saved_columns(table.columns, (row for _, row in rows))
-    own = ({column: cell for column, cell in row.items() if column not in names.values()} for _, row in rows)
     named = [find_column(table.columns, name, "text_column", path) for name in options.text_columns]
-    columns = named or named_columns(rows, names) or read_reviews(list(own), options).text_columns
+    columns = named or analysed_columns(rows, names, path)
     saved = read_saved(rows, names, columns, Problems(path, "row"))
     reviews, notes = _reviews(saved.reviews, replace(options, text_column=columns))
 

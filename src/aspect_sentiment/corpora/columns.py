@@ -1,7 +1,7 @@
 """Which column of a user's labelled table holds which field."""
 
 import json
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from ..processing.text_requests import is_missing
@@ -25,11 +25,10 @@ FIELDS = {
 CLASH_PREFIX = "output_"  # what `predict` puts before a column's name where the input has one like it
 
 
-def find_fields(columns: Sequence[str], source: object, fields: Iterable[str] = FIELDS) -> dict[str, str]:
+def find_fields(columns: Sequence[str], source: object) -> dict[str, str]:
     """The column of each field that has one."""
     chosen = {}
-    for field in fields:
-        names = FIELDS[field]
+    for field, names in FIELDS.items():
         ranked = ([CLASH_PREFIX + field], names[:1], names)
         found = next(filter(None, (matching_columns(columns, wanted) for wanted in ranked)), [])
         if len(found) > 1:

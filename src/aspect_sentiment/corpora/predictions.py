@@ -17,7 +17,7 @@ from ..processing.topic_requests import name_key
 from ..processing.words import Span, plain
 from ..tables.cells import Row, is_blank, matching_columns
 from ..tables.escapes import ROW
-from .columns import find_fields
+from ..tables.reading import TEXT_NAMES
 from .offsets import locate
 from .opinions import nearest_pair
 from .prediction_columns import COLUMN, NESTED, saved_columns
@@ -28,6 +28,7 @@ logger = logging.getLogger(__name__)
 
 RETYPED_TEXT = 0.85  # difflib's ratio, from which two texts under one `row` are one that was corrected
 REWRITTEN_TEXT, TELLING_CELLS = 0.5, 3  # less will do where so many other cells agree
+SAMPLED_RESULTS = 200
 COMPARED_CHARACTERS = 500
 COMPARED_REVIEWS = 12  # of those that share a `row`, as they do in joined files
 _INPUT_LABELS = ("aspect", "aspects", "opinions")
@@ -259,15 +260,32 @@ def _labelled_rows(review: SavedReview, column: str) -> Iterator[tuple[int, Row]
         yield review.place, common | offsets | {"label": each.label, "topic": each.topic}
 
 
-def named_columns(rows: Sequence[tuple[int, Row]], names: Mapping[str, str]) -> list[str]:
-    """The columns of texts that the results name, as they do where several were analysed."""
+def _entries(rows: Iterable[tuple[int, Row]], names: Mapping[str, str]) -> Iterator[tuple[Row, Mapping[str, Any]]]:
+    """Each result, unchecked, after its row."""
+    for _, row in rows:
+        if NESTED not in names:
+            yield row, {field: row.get(name) for field, name in names.items()}
+        elif isinstance(listed := row.get(names[NESTED]), list):
+            yield from ((row, each) for each in listed if isinstance(each, Mapping))
+
+
+def analysed_columns(rows: Sequence[tuple[int, Row]], names: Mapping[str, str], source: object) -> list[str]:
+    """The columns of texts that the results name, or else the one that holds most of their words."""
     columns = list(dict.fromkeys(column for _, row in rows for column in row if column not in names.values()))
-    if NESTED in names:
-        lists = (listed for _, row in rows if isinstance(listed := row.get(names[NESTED]), list))
-        named = [each.get(COLUMN) for listed in lists for each in listed if isinstance(each, Mapping)]
-    else:
-        named = [row.get(names[COLUMN]) for _, row in rows if COLUMN in names]
-    return [column for column in columns if column in named]
+    named = {_words(ours.get(COLUMN)) for _, ours in _entries(rows, names)}
+    if found := [column for column in columns if column in named]:
+        return found
+    quotes = ((row, _words(ours.get("opinion")) or _words(ours.get("aspect"))) for row, ours in _entries(rows, names))
+    sample = list(islice(((row, words.casefold()) for row, words in quotes if words), SAMPLED_RESULTS))
+
+    def fit(column: str) -> tuple[int, bool, bool]:
+        held = sum(words in _text(row, column).casefold() for row, words in sample)
+        return held, bool(matching_columns([column], ["text"])), bool(matching_columns([column], TEXT_NAMES))
+
+    best = max(columns, key=fit, default=None)
+    if best is None or not any(fit(best)):
+        raise ValueError(f"{source} holds predictions, but not the column of texts that they were made from.")
+    return [best]
 
 
 def result_rows(rows: Sequence[tuple[int, Row]], problems: Problems) -> list[tuple[int, Row]]:
@@ -279,9 +297,7 @@ def result_rows(rows: Sequence[tuple[int, Row]], problems: Problems) -> list[tup
     ours = [(place, row) for place, row in rows if NESTED not in names or names[NESTED] in row]
     others = [(place, row) for place, row in rows if NESTED in names and names[NESTED] not in row]
     source = problems.source
-    text_columns = named_columns(ours, names) or list(find_fields(columns, source, ["text"]).values())
-    if not text_columns:
-        raise ValueError(f"{source} holds predictions, but no column named like 'text'. Give their texts that name.")
+    text_columns = analysed_columns(ours, names, source)
     reviews = read_saved(ours, names, text_columns, problems).reviews
     replaced = sum(any(not is_blank(review.cells.get(name)) for name in _INPUT_LABELS) for review in reviews)
     if replaced and NESTED in names:

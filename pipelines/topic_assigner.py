@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from ..processing.topic_requests import Topics
 from .judgements import Judgement, Vectors
-from .topic_rules import OVERALL, SAME_MEANING, TopicRule, unit
+from .topic_rules import OVERALL, SAME_MEANING, TopicRule
 
 Embed = Callable[[Sequence[str]], Vectors]  # phrases to `[phrases, width]` unit vectors
 NO_TOPIC = -1
@@ -29,14 +29,14 @@ class TopicMatch(NamedTuple):
 
 
 class TopicAssigner:
-    """Topics as vectors. A topic is as near to a finding as the nearest of its phrases and their mean."""
+    """Topics as vectors. A topic is as near to a finding as the nearest of its vectors."""
 
     def __init__(self, topics: Topics, embed: Embed, rule: TopicRule) -> None:
         self.topics, self.names, self.rule = topics, list(topics), rule
         phrases = [rule.phrases(name, topic) for name, topic in topics.items()]
         vectors = embed([*(phrase for own in phrases for phrase in own), OVERALL])
         *groups, (overall,) = np.split(vectors, np.cumsum([len(own) for own in phrases]))
-        groups = [np.vstack([group, unit(group.sum(axis=0))]) if len(group) > 1 else group for group in groups]
+        groups = [rule.vectors(topic, group) for topic, group in zip(topics.values(), groups, strict=True)]
         self._phrase_vectors = np.vstack(groups)
         self._group_starts = np.cumsum([0, *map(len, groups[:-1])])
         # A remark on the whole thing, such as "love it", fits none of the topics, unless one of them means the same.

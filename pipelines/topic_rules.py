@@ -33,6 +33,12 @@ class TopicRule(NamedTuple):
             return [name, *topic.examples]
         return [name, described(name, topic.description) if self.independent else topic.description, *topic.examples]
 
+    def vectors(self, topic: Topic, embedded: Vectors) -> Vectors:
+        """What stands for a topic, given the vectors of its `phrases`: each of them, and their mean."""
+        if self.independent and topic.description:  # the nearer of the two would fit too much
+            embedded = np.vstack([unit(embedded[0] + embedded[1]), embedded[2:]])
+        return np.vstack([embedded, unit(embedded.sum(axis=0))]) if len(embedded) > 1 else embedded
+
     def score(self, cosines: Vectors, overall: Vectors) -> tuple[Vectors, Vectors]:
         """Logits and probabilities from `[findings, topics]` cosines, and from each finding's with "overall"."""
         return self._each_for_itself(cosines, overall) if self.independent else self._nearest(cosines, overall)

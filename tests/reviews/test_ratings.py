@@ -31,6 +31,7 @@ def rate(read):
         ([4, 5, "60%"], [4, 5, 3], FIVE),
         ([3, "8/10"], [3, 8], RatingScale(1, 10)),
         (["1 - Excellent", 2, "5 - Poor"], [5, 4, 1], TURNED),
+        (["1 - Best", "5 - Very unhappy"], [5, 1], TURNED),
         (["Strongly agree (1)", "Disagree (4)"], [5, 2], TURNED),
         (["Very satisfied", "neither satisfied nor dissatisfied", "Somewhat dissatisfied"], [5, 3, 2], FIVE),
         (["Poor", "Fair", "Good", "Very good", "Excellent"], [1, 2, 3, 4, 5], FIVE),

@@ -57,9 +57,11 @@ TWO = ["Good soup", "Bad bread"]
         ("a.csv", "text,rating / Good soup,5 / Bad bread,2 /  / Exported by Ann on 3 May", TWO),
         ("a.csv", "id,text,rating / 1,Good soup,5 / Rating,ID,Text / 2,2,Bad bread", TWO),
         ("a.csv", "May / id,text,n / 1,Good soup,5 /  / June / text,id / Bad bread,2", TWO),
+        ("a.csv", "text / Good soup / Bad bread / Total: 2 responses", TWO),
         # What only looks like that
         ("a.csv", "text,rating / Good soup,5 / Average,3", ["Good soup", "Average"]),
         ("a.csv", "text,rating / Good soup,5 / Total waste of 2 hours,1", ["Good soup", "Total waste of 2 hours"]),
+        ("a.csv", "text,rating / Total 5 star stay,5 / Bad bread,2", ["Total 5 star stay", "Bad bread"]),
         ("a.csv", "brand,text / Shell,Good soup / Total,Bad bread", TWO),
         ("a.csv", "text,rating / Good soup,5 /  / Bad bread", TWO),
         ("a.csv", "id,text,tag / 1,Good soup / 2,Bad bread,late", TWO),

@@ -83,6 +83,12 @@ def test_a_first_answer_is_no_second_header(read, content):
         ("product_title,review / A kettle of steel,Cold", [(None, "Cold")]),
         ("What is your name?,Which shop?,Any comments? / Ann de Wit,Old Quay,Cold", [("Any comments?", "Cold")]),
         ("text,field / The breakfast,cons", [(DISLIKE, "The breakfast")]),
+        ("NPS,Reason / 3,Price", [(None, "Price")]),
+        ("id,response / 1,Too slow", [(None, "Too slow")]),
+        ("Best thing,Worst thing / The view,The bar", [(LIKE, "The view"), (DISLIKE, "The bar")]),
+        ("What should we start doing?,n / Training,1", [("What should we start doing?", "Training")]),
+        ("¿Qué podemos mejorar?,Nota / El precio,4", [("¿Qué podemos mejorar?", "El precio")]),
+        ("text,notes / Great,Checked by the team lead", [(None, "Great")]),
         ("Kunde,Meinung / Anna Maria Weiss,Die Suppe war kalt", [(None, "Die Suppe war kalt")]),
         ("编号,内容 / 1,汤是冷的而且很咸", [(None, "汤是冷的而且很咸")]),
         (f"id,question,answer / 1,{IMPROVE},The lifts are slow", [(IMPROVE, "The lifts are slow")]),
@@ -99,12 +105,13 @@ def test_choices_and_a_product_s_title_are_no_texts(read):
         {
             "title": "Steel kettle",
             "How did you hear of us?": reasons[n % 2],
-            "Why?": "Price",
+            "Reason": "Price",
             "review": f"Lid {n} broke",
         }
         for n in range(12)
     ]
     assert read(rows).text_columns == ["review"]
+    assert read("review,remarks / Cold,checked / Late,checked").text_columns == ["review"]
 
 
 def test_texts_that_are_not_taken_are_named(read):

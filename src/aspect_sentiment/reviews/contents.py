@@ -71,6 +71,8 @@ class Column:
     @cached_property
     def repeats(self) -> bool:
         """Whether hardly a cell says something of its own. Several choices in one cell count one by one."""
+        if len(set(self._answers)) == 1 < len(self._answers):
+            return True
         parts = Counter(part.strip().lower() for text in self._answers for part in re.split("[,;|]", text))
         return len(self._answers) >= 8 and 10 * sum(count == 1 for count in parts.values()) < len(self._answers)
 

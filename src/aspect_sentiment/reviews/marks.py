@@ -47,6 +47,8 @@ def read_mark(text: str) -> Mark | None:
     words = wording(text)
     if not text.strip("-.?") or _NO_ANSWER.search(words):
         return None
+    if re.fullmatch(r"\d(?:\.\d+)?[eE][+-]?\d\d?", text):
+        return Mark(float(text))
     if stars := _STARS.fullmatch(text.replace(" ", "")):
         return Mark(len(stars["full"]) + (0.5 if stars["half"] else 0))
     if (match := _NUMBERED.fullmatch(text)) is None:

@@ -22,15 +22,18 @@ _NOT_THE_WRITERS = _set(
     "reply replies replied response owner developer agent internal admin moderator manager company business seller "
     "host translated translation clean cleaned processed selected question error alt button status"
 )
-_LIKES = _set("pros pro likes liked positives strengths advantages")
-_DISLIKES = _set("cons con dislikes disliked negatives weaknesses disadvantages")
+_LIKES = _set("pros pro likes liked positives strengths advantages best")
+_DISLIKES = _set("cons con dislikes disliked negatives weaknesses disadvantages worst")
+_FILLERS = _set("the for of areas to management points thing things part")
 _WISHES = _set("improvement improvements improve suggestion suggestions advice")
 _OPEN_QUESTION = re.compile(
     r"\b(?:why|describe|explain|tell us|let us know|anything|comments?|feedback|suggestions?|thoughts|reasons?|think|"
-    r"(?:dis)?liked?|enjoy\w*|improve\w*|better|best|worst|change|wrong|well|happened|missing|experience)\b"
+    r"(?:dis)?liked?|enjoy\w*|improve\w*|better|best|worst|change|wrong|well|happened|missing|experience|"
+    r"what (?:\w+ ){0,4}(?:could|should|would|can))\b"
 )
+_CLOSED_QUESTION = re.compile(r"\b(?:which|where|when|who|how (?:many|often|old|long)|you hear|what (?:type|kind))\b")
 _ABOUT_THE_PERSON = re.compile(
-    r"\b(?:your|the|an?) (?:\w+ )?(?:name|e ?mail|address|phone|number|age|gender|title|role|occupation|department|"
+    r"\b(?:your|the|an?|what) (?:\w+ )?(?:name|e ?mail|address|phone|number|age|gender|title|role|occupation|department|"
     r"postcode|zip|company|country|city)\b"
 )
 
@@ -58,6 +61,7 @@ class Kind(Enum):
     TITLE = auto()
     OPEN_QUESTION = auto()
     QUESTION = auto()
+    CLOSED_QUESTION = auto()
     OTHER = auto()
 
 
@@ -81,7 +85,7 @@ def question_of(name: str) -> str | None:
     """The question that a column of this name answers."""
     if is_question(name):
         return " ".join(name.replace("_", " ").split())
-    words = set(_words(name)) - _TEXT - _WHOSE - {"the", "for", "of", "areas", "to", "management", "points"}
+    words = set(_words(name)) - _TEXT - _WHOSE - _FILLERS
     is_text = len(words) < len(_words(name))
     if words and (words <= _LIKES or (is_text and words == {"positive"})):
         return "What did you like?"
@@ -96,12 +100,18 @@ def text_kind(name: str) -> Kind:
         sentence = " ".join(name_words(name[:300]))
         if _OPEN_QUESTION.search(sentence) and not sentence.startswith(("which", "how many", "how often")):
             return Kind.OPEN_QUESTION
-        return Kind.OTHER if _ABOUT_THE_PERSON.search(sentence) else Kind.QUESTION
+        if _ABOUT_THE_PERSON.search(sentence):
+            return Kind.OTHER
+        return Kind.CLOSED_QUESTION if _CLOSED_QUESTION.search(sentence) else Kind.QUESTION
     if question_of(name):
         return Kind.OPEN_QUESTION
     if not words or _NOT_THE_WRITERS.intersection(words):
         return Kind.OTHER
-    if words[-1] in _TEXT or (words[0] in ("comments", "feedback") and words[1] in ("on", "about")):
+    if (
+        words[-1] in _TEXT
+        or words in (["why"], ["reason"])
+        or (words[0] in ("comments", "feedback") and words[1] in ("on", "about"))
+    ):
         return Kind.TEXT
     return Kind.TITLE if words[-1] in _TITLE and (_WHOSE | _TEXT).issuperset(words[:-1]) else Kind.OTHER
 

@@ -9,14 +9,14 @@ from statistics import fmean, variance
 from ..tables.cells import name_words
 from .marks import Mark, StatedScale, read_mark, scale_in_name
 from .records import RatingScale
-from .word_scales import WORDINGS, best_scale, steps_on, wording
+from .word_scales import GOODNESS, WORDINGS, best_scale, steps_on, wording
 
 MISSING_CODES = {66, 77, 88, 97, 98, 99, 888, 997, 998, 999, 9999}
+MAX_STEPS = 100
 STRAY_SHARE = 0.1  # of the rows, up to which values beyond a scale are taken for slips, and not for a longer scale
 _PRAISE = re.compile(r"\b(?:great|excellent|love[dl]?y?|amazing|wonderful|perfect|fantastic|friendly|delicious|best)\b")
 _BLAME = re.compile(r"\b(?:terrible|awful|worst|horrible|rude|dirty|poor|bad|useless|disappoint\w+|broken|slow)\b")
 _ANCHOR = re.compile(r"\b(\d{1,2}) ?(?:=|is|being|means) ?([a-z ]+?)(?=$| and |[^a-z ])")
-_ENDS = {"best": "excellent", "highest": "excellent", "worst": "poor", "lowest": "poor"}
 
 
 @dataclass
@@ -60,18 +60,14 @@ def _ends_of(counts: Counter[float]) -> tuple[float, float]:
 
 def _direction(labelled: Iterable[tuple[float, str]]) -> int:
     """1 if the words beside the numbers get better as those rise, -1 if they get worse, and 0 if they do not tell."""
-    pairs = {(value, words) for value, words in labelled if words in WORDINGS}
-    steps = steps_on(best_scale([words for _, words in pairs]), [words for _, words in pairs])
-    ranked = [(value, steps[words]) for value, words in pairs if words in steps]
-    agreement = sum((a - b) * (step_a - step_b) for a, step_a in ranked for b, step_b in ranked)
+    ranked = sorted({(value, GOODNESS[words]) for value, words in labelled if words in GOODNESS})[:MAX_STEPS]
+    agreement = sum((a - b) * (good_a - good_b) for a, good_a in ranked for b, good_b in ranked)
     return (agreement > 0) - (agreement < 0)
 
 
 def _anchors(name: str) -> list[tuple[float, str]]:
     """The ends that a question explains, as in "(1 = best, 5 = worst)"."""
-    anchors = [
-        (float(value), _ENDS.get(wording(words), wording(words))) for value, words in _ANCHOR.findall(name.lower())
-    ]
+    anchors = [(float(value), wording(words)) for value, words in _ANCHOR.findall(name.lower())]
     return [*anchors, (3, "fair")] if len(anchors) == 1 else anchors
 
 

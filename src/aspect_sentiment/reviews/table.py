@@ -17,7 +17,7 @@ from .rating_columns import Rated, find_rating_column, rating_tallies, read_rati
 from .ratings import runs_against_texts
 from .records import Reading, Review, Text
 from .sources import Source, open_source, split_sources
-from .text_columns import check_text_columns, find_text_columns, prose_columns, question_column
+from .text_columns import check_text_columns, find_text_columns, passed_over, question_column
 from .texts import decoded, own_words
 
 ROWS_FOR_DIRECTION = 2000
@@ -96,7 +96,7 @@ class ReviewTable:
 
     def _note_other_texts(self) -> None:
         taken = [*self.text_columns, self.reading.question_column]
-        others = [name for name in prose_columns(self._contents.columns) if name not in taken]
+        others = passed_over(self._contents.columns, self._labels, taken)
         if others and not self._is_saved:
             self.reading.left_out.append(f"the texts in {listed(others[:5])} (see `text_column`)")
 

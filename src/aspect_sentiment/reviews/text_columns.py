@@ -1,6 +1,6 @@
 """Which columns hold what people wrote, judged by their names and by their cells."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 
 from ..processing.text_requests import MAX_CHARACTERS
 from ..tables.cells import ABOVE_THE_HEADER, is_figure, is_question_id, listed, matching_columns
@@ -8,20 +8,30 @@ from .contents import Column
 from .names import Kind, question_of, text_kind
 
 MAX_NAME_WORDS = 3  # beyond that, an unknown name over texts is likelier the first text of a file without a header
+VAGUE_NAMES = ("response", "responses", "answer", "answers", "description", "details", "notes")
 Columns = Mapping[str, Column]
 
 
 def _holds_texts(kind: Kind, name: str, column: Column) -> bool:
-    if not column.is_writing or column.is_choice:
+    """The less a name says, the more its cells have to."""
+    if name.strip().lower() == "text":
+        return column.has_words
+    is_ticked_box = len(set(column.sample)) == 1 and name.endswith(f" - {column.sample[0]}")
+    if not column.is_writing or is_ticked_box:
         return False
-    if kind in (Kind.TEXT, Kind.OPEN_QUESTION):
-        return not (len(set(column.sample)) == 1 and name.endswith(f" - {column.sample[0]}"))  # a box that was ticked
-    if kind is Kind.TITLE:  # a product's or a job's repeats
-        return not column.repeats and column.words_per_cell > 1
-    return kind is Kind.QUESTION and column.is_prose and not column.repeats and not name.endswith(column.sample[0])
+    match kind:
+        case Kind.OPEN_QUESTION:
+            return True
+        case Kind.TEXT:
+            return not column.is_choice
+        case Kind.TITLE | Kind.QUESTION:  # the title of a product repeats, and so do choices
+            return column.words_per_cell >= 1.4 and not column.repeats
+        case Kind.CLOSED_QUESTION:
+            return column.is_prose and not column.repeats
+    return False
 
 
-def prose_columns(columns: Columns) -> list[str]:
+def _prose_columns(columns: Columns) -> list[str]:
     return [name for name, column in columns.items() if column.is_prose and not column.repeats]
 
 
@@ -32,7 +42,7 @@ def _by_name(columns: Columns, labels: Mapping[str, str]) -> list[str]:
     if plain := matching_columns(found, ["text"]):
         found = [name for name in found if name in plain or kinds[name] is not Kind.TEXT]
     only_titles = all(kinds[name] is Kind.TITLE for name in found)
-    unnamed = [name for name in prose_columns(columns) if kinds[name] is Kind.OTHER]
+    unnamed = [name for name in _prose_columns(columns) if kinds[name] is Kind.OTHER]
     if only_titles and len(unnamed) == 1:
         return [name for name in columns if name in found or name in unnamed] if found else []
     if only_titles and unnamed:
@@ -44,9 +54,9 @@ def _by_name(columns: Columns, labels: Mapping[str, str]) -> list[str]:
 
 
 def _by_cells(source: str, columns: Columns) -> list[str]:
-    found = prose_columns(columns) or [name for name, column in columns.items() if column.is_prose]
-    if len(columns) == 1:
-        found = [name for name, column in columns.items() if column.is_writing]
+    found = _prose_columns(columns) or [name for name, column in columns.items() if column.is_prose]
+    vague = list(columns) if len(columns) == 1 else matching_columns(columns, VAGUE_NAMES)
+    found = found or [name for name in vague if columns[name].is_writing]
     if found and (any(map(is_figure, columns)) or any(len(name.split()) > MAX_NAME_WORDS for name in found)):
         raise ValueError(
             f"{source} seems to have no header: its first row is {listed(columns)}. Add a row with names such as "
@@ -58,6 +68,18 @@ def _by_cells(source: str, columns: Columns) -> list[str]:
             "Name one or more with `text_column`."
         )
     return found
+
+
+def passed_over(columns: Columns, labels: Mapping[str, str], taken: Collection[str | None]) -> list[str]:
+    """The other columns that a user may want read."""
+
+    def may_be_texts(name: str, column: Column) -> bool:
+        kind = text_kind(labels.get(name) or name)
+        if kind is Kind.TEXT:
+            return column.has_words
+        return not column.repeats and (column.is_prose or (kind is Kind.QUESTION and column.is_writing))
+
+    return [name for name, column in columns.items() if name not in taken and may_be_texts(name, column)]
 
 
 def question_column(columns: Columns) -> str | None:
@@ -77,7 +99,7 @@ def find_text_columns(source: str, columns: Columns, labels: Mapping[str, str]) 
     # Short answers may all repeat, or look like labels. They are the texts if nothing else is.
     named = [name for name in columns if text_kind(labels.get(name) or name) in (Kind.TEXT, Kind.OPEN_QUESTION)]
     worded = [name for name in named if columns[name].has_words]
-    if worded and not prose_columns(columns):
+    if worded and not _prose_columns(columns):
         return [name for name in worded if columns[name].is_writing] or matching_columns(worded, ["text"]) or worded
     if found := _by_cells(source, columns) or named[:1]:
         return found

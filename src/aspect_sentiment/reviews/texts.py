@@ -15,7 +15,7 @@ _SIGNATURE_MARK = "-- "  # without the space, it may only divide a text
 # With its semicolon only: `html.unescape` would also make a sign of "fish&notes" and of "?a=1&copy=2".
 _ENTITY = re.compile(r"&(?:#\d{1,7}|#[xX][0-9a-fA-F]{1,6}|([A-Za-z][A-Za-z0-9]{1,31}));")
 _TAG = re.compile(r"<(?:(br|/p|/div|/li)|/?(?:p|div|span|b|i|u|em|strong|ul|ol|li|a))(?: \w+=[^<>]{0,300})? ?/?>", re.I)
-_NAME = re.compile(r"(?:[^\W\d_a-z][\w'.-]* ?|(?:van|von|de|der|and|&) ){1,4}")
+_NAME = re.compile(r"(?:[^\W\d_a-z][\w'.-]*+ ?|(?:van|von|de|der|and|&) ){1,4}")
 _CONTACT = re.compile(r"@|www\.|\d{4}|\|")
 _POSTSCRIPT = re.compile(r"p\.? ?s\b", re.IGNORECASE)
 _QUOTED = re.compile(r">(?! ?[\d$€£=:.<])")  # but "> 2 hours" is a comparison

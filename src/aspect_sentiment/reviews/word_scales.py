@@ -49,12 +49,16 @@ def _scales_of(good: set[str], bad: set[str]) -> list[Scale]:
         [worst, bad | mildly_bad, _MIDDLE, good | mildly_good, best],
         [_with(adverbs, good) for adverbs in degrees],
         [worst, bad, mildly_bad, _MIDDLE, mildly_good, good, best],
+        [worst | bad, mildly_good, good, _with(["very"], good), _with(["extremely", "completely"], good)],
     ]
 
 
 SCALES: list[Scale] = [[set(step.split("|")) for step in scale.split(", ")] for scale in _QUALITIES]
 SCALES += [scale for good, bad in _OPPOSITES.items() for scale in _scales_of({good}, set(bad.split("|")))]
 WORDINGS = {words for scale in SCALES for step in scale for words in step}
+# From 0 to 1, on the first scale that has the wording.
+GOODNESS = {words: n / (len(scale) - 1) for scale in reversed(SCALES) for n, step in enumerate(scale) for words in step}
+GOODNESS |= {"worst": 0, "lowest": 0, "best": 1, "highest": 1}
 
 
 def steps_on(scale: Scale, wordings: Collection[str]) -> dict[str, int]:

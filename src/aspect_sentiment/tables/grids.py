@@ -9,13 +9,14 @@ from .headers import Header, HeaderTest
 from .subheaders import further_rows
 
 MAX_FOOTER_ROWS = 30
-_OF_WHAT = r"(?: (?:of |number of |no\. of )?(?:responses|respondents|reviews|rows|records|answers|ratings?|scores?))?"
-_TOTAL = re.compile(rf"(?:(?:grand |sub ?-?)?totals?|gesamt|summe|totale|totaal){_OF_WHAT}\W*(?:\d.{{0,20}})?", re.I)
-_STATISTIC = re.compile(rf"(?:average|avg|mean|median|sum|count|summary|overall|base|n){_OF_WHAT}\W*[\d.,]*", re.I)
+_THINGS = "(?:responses?|respondents|reviews?|rows?|records?|answers|ratings?|scores?)"
+_FIGURE = rf"(?: (?:of |number of |no\. of )?{_THINGS})?\W*(?:\d[\d.,]*(?: {_THINGS})?\W*)?"
+_TOTAL = re.compile(rf"(?:(?:grand |sub ?-?)?totals?|gesamt|summe|totale|totaal){_FIGURE}", re.IGNORECASE)
+_STATISTIC = re.compile(rf"(?:average|avg|mean|median|sum|count|summary|overall|base|n){_FIGURE}", re.IGNORECASE)
 _NOTE = re.compile(
-    r"(?:report |data )?(?:exported|generated|downloaded|printed|created) (?:by|on|at|from|with|\d)|source:|notes?:"
+    r"(?:report |data )?(?:exported|generated|downloaded|printed|created) (?:by|on|at|from|with|\d)|source:"
     r"|(?:applied )?filters?(?: applied)?:|confidential\b|copyright\b|©|page \d|end of (?:report|export|file|data)"
-    r"|\(?\d+ (?:rows?|records?|responses?|reviews?)\b",
+    rf"|\(?\d+ {_THINGS}(?: affected| found| in total)?\W*$",
     re.IGNORECASE,
 )
 _COUNT = re.compile(r"\W*\d[\d.,]* ?\w*\W*|\w+ ?[:=]? ?\d[\d.,]*%?")  # as in "2 responses" or "avg: 3.5"
@@ -39,7 +40,7 @@ class _Body:
         self.header_rows = [set(names_in(row)) - {""} for row in header.rows]
         spellings = {name for row in self.header_rows for name in row}
         self.spellings = {form for name in spellings for form in (name, name.lower(), name.upper(), name.title())}
-        self.is_plain = len(self.columns) < 2 or has_offsets(header.columns.values())
+        self.has_no_footer = has_offsets(header.columns.values())
 
     def _is_header_again(self, number: int, cells: Cells) -> bool:
         """Joined files repeat their header, not always in the same order. The columns then follow the new one."""
@@ -72,7 +73,7 @@ class _Body:
         return has_figures and all(is_figure(cell) or _COUNT.fullmatch(str(cell)[:40]) for cell in others)
 
     def _may_be_footer(self, cells: Cells, first: int, is_set_off: bool) -> bool:
-        if not isinstance(cells[first], str) or self.is_plain:
+        if not isinstance(cells[first], str) or self.has_no_footer:
             return False
         is_in_texts = self.columns.get(first) in self.texts
         if self._is_summary(_TOTAL, cells, first):

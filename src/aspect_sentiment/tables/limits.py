@@ -6,6 +6,7 @@ MAX_COLUMNS = 16_384
 
 # A workbook's sheet and a JSON document are held whole.
 MAX_SHEET_CELLS = 20_000_000  # the empty ones between the others too
+MAX_SPARSE_CELLS = 4_000_000  # where under a twentieth are filled
 MAX_SHEET_CHARACTERS = 400_000_000
 MAX_WORKBOOK_BYTES = 1_000_000_000  # unpacked
 MAX_JSON_CHARACTERS = 128_000_000

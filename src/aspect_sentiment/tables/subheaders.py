@@ -30,7 +30,7 @@ def further_rows(height: int) -> str:
 
 def _is_notes(row: Cells) -> bool:
     cells = [cell.strip() for cell in names_in(row) if cell.strip()]
-    return bool(cells) and all(cell.startswith(('{"', "{'")) and cell.endswith("}") for cell in cells)
+    return 2 * sum(cell.startswith(('{"', "{'")) and cell.endswith("}") for cell in cells) > len(cells)
 
 
 def _column(rows: Sequence[Cells], index: int) -> list[object]:

@@ -16,7 +16,14 @@ from xml.etree.ElementTree import Element, fromstring
 from xml.parsers import expat
 from zipfile import ZipFile
 
-from .limits import MAX_CELL_CHARACTERS, MAX_SHEET_CELLS, MAX_SHEET_CHARACTERS, MAX_WORKBOOK_BYTES, check_packing
+from .limits import (
+    MAX_CELL_CHARACTERS,
+    MAX_SHEET_CELLS,
+    MAX_SHEET_CHARACTERS,
+    MAX_SPARSE_CELLS,
+    MAX_WORKBOOK_BYTES,
+    check_packing,
+)
 
 Place = tuple[int, int]  # row and column, from 0
 Attributes = dict[str, str]
@@ -50,8 +57,12 @@ class SheetFacts:
         return self.rows * self.columns
 
     @property
+    def max_area(self) -> int:
+        return MAX_SPARSE_CELLS if 20 * self.filled < self.area else MAX_SHEET_CELLS
+
+    @property
     def is_too_large(self) -> bool:
-        return self.area > MAX_SHEET_CELLS or self.characters > MAX_SHEET_CHARACTERS
+        return self.area > self.max_area or self.characters > MAX_SHEET_CHARACTERS
 
     def refusal(self, path: Path) -> ValueError:
         if self.characters > MAX_SHEET_CHARACTERS:
@@ -59,7 +70,7 @@ class SheetFacts:
         else:
             cause = (
                 f"reaches to {cell_name((self.rows - 1, self.columns - 1))}, which is over the limit of "
-                f"{MAX_SHEET_CELLS:,} cells. Delete any stray cell out there, or save the table as CSV"
+                f"{self.max_area:,} cells. Delete any stray cell out there, or save the table as CSV"
             )
         return ValueError(f"{path}: the sheet {self.name!r} {cause}.")
 

@@ -88,7 +88,7 @@ def test_unknown_words_are_a_note_or_if_asked_for_an_error(read):
         read(content, rating_column="stars")
     with pytest.raises(ValueError, match="`rating_scale` runs from worst to best"):
         read(content, rating_scale="five")
-    assert "in 1 of the rows, as '99'" in read("text,rating / Soup,4 / Tea,99").reading.left_out[0]
+    assert "in 1 of the rows, such as '99'" in read("text,rating / Soup,4 / Tea,99").reading.left_out[0]
 
 
 @pytest.mark.parametrize(

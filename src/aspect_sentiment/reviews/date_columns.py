@@ -69,7 +69,8 @@ def read_date_column(tally: Tally, date_format: str | None) -> Dated:
 
 def find_date_column(tallies: Sequence[Tally], labels: Mapping[str, str], date_format: str | None) -> Dated | None:
     """The likeliest by name that holds dates. Where those are unclear, the dates of another event do not stand in."""
-    fault, last_rank = None, BY_CELLS_ALONE
+    fault: ValueError | None = None
+    last_rank = BY_CELLS_ALONE
     for tally in sorted(tallies, key=lambda tally: _rank(tally.column, labels)):
         if (rank := _rank(tally.column, labels)) > last_rank or not tally.counts:
             continue

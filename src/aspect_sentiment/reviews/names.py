@@ -27,9 +27,9 @@ _DISLIKES = _set("cons con dislikes disliked negatives weaknesses disadvantages 
 _FILLERS = _set("the for of areas to management points thing things part")
 _WISHES = _set("improvement improvements improve suggestion suggestions advice")
 _OPEN_QUESTION = re.compile(
-    r"\b(?:why|describe|explain|tell us|let us know|anything|comments?|feedback|suggestions?|thoughts|reasons?|think|"
-    r"(?:dis)?liked?|enjoy\w*|improve\w*|better|best|worst|change|wrong|well|happened|missing|experience|"
-    r"what (?:\w+ ){0,4}(?:could|should|would|can))\b"
+    r"\b(?:why|describe|explain|tell us|let us know|anything|comments?|feedback|suggestions?|thoughts|"
+    r"reasons?|think|(?:dis)?liked?|enjoy\w*|improve\w*|better|best|worst|change|wrong|well|happened|"
+    r"missing|experience|what (?:\w+ ){0,4}(?:could|should|would|can))\b"
 )
 _CLOSED_QUESTION = re.compile(r"\b(?:which|where|when|who|how (?:many|often|old|long)|you hear|what (?:type|kind))\b")
 _ABOUT_THE_PERSON = re.compile(

@@ -19,7 +19,7 @@ class Rated(NamedTuple):
         odd = {cell: count for cell, count in self.tally.counts.most_common() if cell not in self.ratings.values}
         if not odd:
             return []
-        return [f"the rating in {sum(odd.values()):,} of the rows, as {listed(list(odd)[:3])} is not on `rating_scale`"]
+        return [f"the rating in {sum(odd.values()):,} of the rows, such as {listed(list(odd)[:3])}"]
 
 
 def _cell_key(cell: Any) -> str:

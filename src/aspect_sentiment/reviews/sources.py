@@ -95,7 +95,7 @@ def open_source(source: Any, options: ReadingOptions) -> Source:
         raise TypeError(
             f"Reviews come from a path, a DataFrame, a Dataset or a sequence of texts, not a {type(source).__name__}."
         )
-    if columns := getattr(source, "column_names", None):  # a Dataset
+    if columns := list(getattr(source, "column_names", None) or ()):  # a Dataset
         dataset = source.with_format(None) if hasattr(source, "with_format") else source
         return _in_memory(columns, lambda: (map(row.get, columns) for row in dataset))
     items = list(source)

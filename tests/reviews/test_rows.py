@@ -62,6 +62,7 @@ TWO = ["Good soup", "Bad bread"]
         ("a.csv", "text,rating / Good soup,5 / Average,3", ["Good soup", "Average"]),
         ("a.csv", "text,rating / Good soup,5 / Total waste of 2 hours,1", ["Good soup", "Total waste of 2 hours"]),
         ("a.csv", "text,rating / Total 5 star stay,5 / Bad bread,2", ["Total 5 star stay", "Bad bread"]),
+        ("a.csv", 'text,rating / "Hi, / It broke, / Sorry",1', ["Hi,\nIt broke,\nSorry"]),
         ("a.csv", "brand,text / Shell,Good soup / Total,Bad bread", TWO),
         ("a.csv", "text,rating / Good soup,5 /  / Bad bread", TWO),
         ("a.csv", "id,text,tag / 1,Good soup / 2,Bad bread,late", TWO),

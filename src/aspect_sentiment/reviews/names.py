@@ -27,14 +27,14 @@ _DISLIKES = _set("cons con dislikes disliked negatives weaknesses disadvantages 
 _FILLERS = _set("the for of areas to management points thing things part")
 _WISHES = _set("improvement improvements improve suggestion suggestions advice")
 _OPEN_QUESTION = re.compile(
-    r"\b(?:why|describe|explain|tell us|let us know|anything|comments?|feedback|suggestions?|thoughts|"
-    r"reasons?|think|(?:dis)?liked?|enjoy\w*|improve\w*|better|best|worst|change|wrong|well|happened|"
-    r"missing|experience|what (?:\w+ ){0,4}(?:could|should|would|can))\b"
+    r"\b(?:why|describe|explain|tell us|let us know|anything|comments?|feedback|suggestions?|thoughts|reasons?|think|"
+    r"(?:dis)?liked?|enjoy\w*|improve\w*|better|best|worst|change|wrong|well|happened|missing|experience|"
+    r"what (?:\w+ ){0,4}(?:could|should|would|can))\b"
 )
 _CLOSED_QUESTION = re.compile(r"\b(?:which|where|when|who|how (?:many|often|old|long)|you hear|what (?:type|kind))\b")
 _ABOUT_THE_PERSON = re.compile(
-    r"\b(?:your|the|an?|what) (?:\w+ )?(?:name|e ?mail|address|phone|number|age|gender|title|role|occupation|department|"
-    r"postcode|zip|company|country|city)\b"
+    r"\b(?:your|the|an?|what) (?:\w+ )?(?:name|e ?mail|address|phone|number|age|gender|title|role|occupation|"
+    r"department|postcode|zip|company|country|city)\b"
 )
 
 _RATING = _set("rating ratings stars star rate rated bewertung sterne note valoración calificación puntuación voto")

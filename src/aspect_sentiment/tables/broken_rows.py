@@ -19,7 +19,7 @@ def are_joined_rows(lines: list[str], delimiter: str, width: int, is_tabbed: boo
     if is_tabbed or width == 1:  # many writers of tabbed files quote nothing
         return is_tabbed
     has_figures = any(all(map(is_figure, column)) for column in zip(*rows, strict=True))
-    is_prose = any(cell.startswith(" ") for row in rows for cell in row[1:])
+    is_prose = any(cell.startswith(" ") for row in rows for cell in row[1:]) or not all(row[-1] for row in rows)
     return has_figures or (not is_prose and len(rows) + width > 4)
 
 

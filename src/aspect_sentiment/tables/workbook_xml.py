@@ -1,15 +1,8 @@
-"""A first look into a workbook, in constant memory.
-
-Calamine holds a sheet as a full rectangle, and ends the process if that does not fit. So the size must be known
-before. It also reads as empty some cells in which a spreadsheet shows something.
-"""
+"""A first look into the XML of a workbook, in little memory: its sizes, and what calamine would read as empty."""
 
 import posixpath
-import re
-import struct
 from array import array
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 from xml.etree.ElementTree import Element, fromstring
@@ -20,65 +13,14 @@ from .limits import (
     MAX_CELL_CHARACTERS,
     MAX_SHEET_CELLS,
     MAX_SHEET_CHARACTERS,
-    MAX_SPARSE_CELLS,
     MAX_WORKBOOK_BYTES,
     check_packing,
 )
+from .sheet_facts import SheetFacts, check_together
 
-Place = tuple[int, int]  # row and column, from 0
 Attributes = dict[str, str]
 _MAX_INDEX_BYTES = 50_000_000  # for the parts that list the sheets and the styles
 _CHUNK_BYTES = 2**20
-
-
-@dataclass
-class SheetFacts:
-    """The extent of a sheet's cells that have values, and what calamine does not tell of them."""
-
-    name: str
-    filled: int = 0
-    characters: int = 0
-    rows: int = 0
-    columns: int = 0
-    errors: dict[Place, str] = field(default_factory=dict)  # such as `#N/A`
-    merges: list[tuple[Place, Place]] = field(default_factory=list)
-    uncomputed: Place | None = None  # the first formula that has no saved value
-
-    def add(self, last: Place, characters: int, count: int = 1) -> None:
-        self.filled += count
-        self.characters += characters * count
-        if last[0] >= self.rows:
-            self.rows = last[0] + 1
-        if last[1] >= self.columns:
-            self.columns = last[1] + 1
-
-    @property
-    def area(self) -> int:
-        return self.rows * self.columns
-
-    @property
-    def max_area(self) -> int:
-        return MAX_SPARSE_CELLS if 20 * self.filled < self.area else MAX_SHEET_CELLS
-
-    @property
-    def is_too_large(self) -> bool:
-        return self.area > self.max_area or self.characters > MAX_SHEET_CHARACTERS
-
-    def refusal(self, path: Path) -> ValueError:
-        if self.characters > MAX_SHEET_CHARACTERS:
-            cause = f"is over the limit of {MAX_SHEET_CHARACTERS:,} characters. Save it as CSV"
-        else:
-            cause = (
-                f"reaches to {cell_name((self.rows - 1, self.columns - 1))}, which is over the limit of "
-                f"{self.max_area:,} cells. Delete any stray cell out there, or save the table as CSV"
-            )
-        return ValueError(f"{path}: the sheet {self.name!r} {cause}.")
-
-
-def cell_name(place: Place) -> str:
-    from openpyxl.utils.cell import get_column_letter
-
-    return f"{get_column_letter(min(place[1] + 1, 18278))}{place[0] + 1}"
 
 
 @cache
@@ -102,7 +44,7 @@ class _Scanner:
 
     def text(self, characters: str) -> None:
         self.length += len(characters)
-        self.latest = characters
+        self.latest = characters.strip() or self.latest
 
     def scan(self, archive: ZipFile, part: str) -> None:
         parser = expat.ParserCreate()
@@ -154,7 +96,7 @@ class _XlsxSheet(_Scanner):
             self.kind = attributes.get("t")
             self.has_formula = self.has_value = False
         elif tag in ("v", "is"):
-            self.has_value, self.length = True, 0
+            self.has_value, self.length, self.latest = True, 0, ""
         elif tag == "f":
             self.has_formula = True
         elif tag == "row":
@@ -164,13 +106,13 @@ class _XlsxSheet(_Scanner):
         if tag != "c" and not tag.endswith(":c"):
             return
         place, facts = (self.row, self.column), self.facts
-        if self.has_formula and not (self.has_value and (self.length or self.kind == "str")):
+        if self.has_formula and not (self.has_value and (self.latest or self.kind == "str")):
             facts.uncomputed = facts.uncomputed or place
         if self.has_value:
             is_shared = self.kind == "s" and self.latest.isdecimal()
             facts.add(place, self.shared[int(self.latest)] if is_shared else self.length)
-            if self.kind == "e" and self.length:
-                facts.errors[place] = self.latest.strip()
+            if self.kind == "e" and self.latest:
+                facts.errors[place] = self.latest
             if facts.filled > MAX_SHEET_CELLS:
                 raise facts.refusal(self.path)
 
@@ -209,23 +151,6 @@ class _OdsContent(_Scanner):
                 )
 
 
-def _check_together(path: Path, sheets: list[SheetFacts]) -> None:
-    """Calamine loads every sheet of an .ods or .xls as it opens the file."""
-    area, characters = sum(sheet.area for sheet in sheets), sum(sheet.characters for sheet in sheets)
-    if area > MAX_SHEET_CELLS or characters > MAX_SHEET_CHARACTERS:
-        raise max(sheets, key=lambda sheet: (sheet.is_too_large, sheet.area)).refusal(path)
-
-
-def check_xls(path: Path) -> None:
-    """Each sheet of an .xls states its extent in a DIMENSIONS record."""
-    if path.stat().st_size > MAX_SHEET_CHARACTERS:
-        raise ValueError(f"{path} is over the limit of {MAX_SHEET_CHARACTERS:,} bytes. Save it as CSV.")
-    records = re.findall(rb"\x00\x02\x0e\x00(.{12})\x00\x00", path.read_bytes(), re.DOTALL)
-    extents = [struct.unpack("<4xI2xH", record) for record in records]
-    extents = [(rows, columns) for rows, columns in extents if rows <= 65_536 and columns <= 256]
-    _check_together(path, [SheetFacts(f"number {n}", rows=r, columns=c) for n, (r, c) in enumerate(extents, 1)])
-
-
 class ZippedWorkbook:
     """An .xlsx or .ods. Making one checks all that calamine loads as it opens the file."""
 
@@ -238,7 +163,7 @@ class ZippedWorkbook:
         if "content.xml" in archive.namelist():
             content = _OdsContent(path)
             content.scan(archive, "content.xml")
-            _check_together(path, content.sheets)
+            check_together(path, content.sheets)
             self._sheets = {sheet.name: sheet for sheet in content.sheets}
             return
         self._strings = _SharedStrings(path)

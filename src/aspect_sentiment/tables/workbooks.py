@@ -9,13 +9,14 @@ from pathlib import Path
 from typing import Any
 from xml.etree.ElementTree import ParseError
 from xml.parsers.expat import ExpatError
-from zipfile import BadZipFile, ZipFile, is_zipfile
+from zipfile import BadZipFile, ZipFile
 from zlib import error as ZlibError
 
 from .cells import Line, Table, filled, matching_columns
 from .grids import grid_table
 from .headers import Header, HeaderTest, Top
-from .workbook_xml import SheetFacts, ZippedWorkbook, cell_name, check_xls
+from .sheet_facts import SheetFacts, cell_name, check_xls
+from .workbook_xml import ZippedWorkbook
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
 
@@ -94,10 +95,12 @@ def _opened(path: Path) -> Iterator[_Book]:
 
     try:
         with ExitStack() as stack:  # by its content, as many an .xls is an .xlsx
-            zipped = ZippedWorkbook(path, stack.enter_context(ZipFile(path))) if is_zipfile(path) else None
+            file = stack.enter_context(path.open("rb"))
+            is_zipped = file.peek(2).startswith(b"PK")  # `is_zipfile` would also find the theme inside an .xls
+            zipped = ZippedWorkbook(path, stack.enter_context(ZipFile(path))) if is_zipped else None
             if zipped is None:
                 check_xls(path)
-            yield _Book(path, stack.enter_context(load_workbook(stack.enter_context(path.open("rb")))), zipped)
+            yield _Book(path, stack.enter_context(load_workbook(file)), zipped)
     except (CalamineError, BadZipFile, LookupError, ExpatError, ParseError, ZlibError) as error:
         raise ValueError(
             f"{path} cannot be read as a workbook ({error}). It may be damaged, locked or of another kind: "

@@ -12,5 +12,6 @@ RUN useradd --create-home --uid 1000 app
 USER 1000
 WORKDIR /home/app
 EXPOSE 8000
+# Not in CMD, which any argument of `docker run` would replace.
+ENV ASPECT_SENTIMENT_SERVED_MODEL=/repository
 ENTRYPOINT ["aspect-sentiment", "serve", "--host", "0.0.0.0"]
-CMD ["--model", "/repository"]

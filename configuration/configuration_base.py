@@ -111,10 +111,12 @@ class AspectSentimentConfig(PreTrainedConfig):
         fields = super().to_dict()
         for name in self.sub_configs:
             (fields.get(name) or {}).pop("_name_or_path", None)  # it may be a private folder
+        classifier = self.model_class_name.replace("AspectSentiment", "SequenceClassification")
         return fields | {
             "auto_map": {
                 "AutoConfig": f"{ENTRY_MODULE}.{type(self).__name__}",
                 "AutoModel": f"{ENTRY_MODULE}.{self.model_class_name}",
+                "AutoModelForSequenceClassification": f"{ENTRY_MODULE}.{classifier}",
             },
             "custom_pipelines": {TASK: {"impl": f"{ENTRY_MODULE}.AspectSentimentPipeline", "pt": ["AutoModel"]}},
         }

@@ -1,4 +1,4 @@
-"""Analyse a Parquet table of reviews on Spark. Every worker needs aspect-sentiment installed, but not the model.
+"""Analyse a Parquet table of reviews on Spark 4.0 or later. Every worker needs aspect-sentiment, but not the model.
 
 spark-submit examples/spark_reviews.py reviews.parquet results.parquet [--model FOLDER] [--column text]
 """

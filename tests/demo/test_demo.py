@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 from transformers import pipeline
 
 from aspect_sentiment import draw_explanation
+from aspect_sentiment.demo import interface
 from aspect_sentiment.demo.interface import build_demo
 from aspect_sentiment.demo.text_tab import spellings
 from support.tiny import opinion_reviews
@@ -108,11 +109,14 @@ def test_plain_words_are_found_as_the_text_spells_them():
     assert found == [["seats"], ["showers"], ["wi-fi"], ["eat"]]
 
 
-def test_a_space_folder_holds_all_that_it_needs(command):
+def test_a_space_folder_holds_all_that_it_needs(command, monkeypatch):
     command("demo", "--space", "space")
     assert "sdk: gradio" in Path("space/README.md").read_text()
     assert "transformers" in Path("space/requirements.txt").read_text()
     assert Path("space/aspect_sentiment/report/assets/page.js").is_file()
-    assert runpy.run_path("space/app.py")["demo"].title == "aspect-sentiment"
+    launched = []
+    monkeypatch.setattr(interface, "run_demo", lambda model, **_: launched.append(build_demo(model)))
+    runpy.run_path("space/app.py", run_name="__main__")
+    assert launched[0].title == "aspect-sentiment"
     with pytest.raises(SystemExit, match="not empty"):
         command("demo", "--space", "space")

@@ -195,7 +195,7 @@ def test_the_card_shows_what_the_model_computed(trained, tmp_path):
         ([SENTENCE], '"inputs"'),
         ({"inputs": SENTENCE, "parameters": "pasta"}, '"parameters"'),
         ({"inputs": 5}, "must be a string"),
-        ({"inputs": SENTENCE, "parameters": {"top_k": 1}}, "Unknown argument"),
+        ({"inputs": SENTENCE, "parameters": {"top": 1}}, "Unknown argument"),
     ],
 )
 def test_the_endpoint_names_a_bad_request_and_goes_on(trained, request_body, message):

@@ -63,6 +63,10 @@ def test_a_second_push_replaces_the_model_and_a_revision_pins_the_first(world):
     assert "never" in world.errors["no such revision"]
 
 
+def test_the_task_of_the_model_page_is_inferred_with_the_package(world):
+    assert "inferred" not in world.errors, world.errors["inferred"]
+
+
 def test_a_repository_is_public_only_when_asked(world):
     assert not world.repos["user/open"]["private"] and not world.repos["user/open-command"]["private"]
 
@@ -129,6 +133,8 @@ def test_a_stranger_gets_the_same_answers_and_can_save_again(world):
     for (local, _, _), (_, _, copy), answers in zip(cases, jobs, json.loads(printed), strict=True):
         pipe, model = pipeline("aspect-sentiment", model=local), AutoModel.from_pretrained(local)
         expected = {"pipeline": pipe(REQUEST, explain=True), "endpoint": pipe(REQUEST)}
+        (judged,) = pipe(SENTENCE, REQUEST["aspects"][0])
+        expected["pair"] = {"label": judged["label"], "score": judged["score"]}
         assert_same(answers, expected | {"logits": model(**model.processor(REQUEST)).logits.tolist()})
         original, again = files_of(local), files_of(f"{copy}-again")
         assert again.keys() == original.keys()

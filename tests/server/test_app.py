@@ -3,17 +3,19 @@
 import asyncio
 import inspect
 import json
+import re
 import threading
 from contextlib import contextmanager
 
 import httpx
 import pytest
+import torch
 from transformers import pipeline
 
 from aspect_sentiment.cli.serve import serve
 from aspect_sentiment.server import app as app_module
 from aspect_sentiment.server.app import build_app
-from aspect_sentiment.server.openapi import PARAMETERS
+from aspect_sentiment.server.openapi import Parameters
 from support.checks import assert_same
 from support.tiny import SENTENCE, THINGS, reviews
 
@@ -109,7 +111,8 @@ BAD_REQUESTS = [
     (body([SENTENCE, 5]), 400, "Item 1: a text must be a string"),
     (body({"review": SENTENCE}), 400, "'text' key"),
     (body(aspects=[{"start": 3, "end": 900}]), 400, "not a span"),
-    (body(top_k=1), 400, "Unknown argument `top_k`"),
+    (body(top_k=0), 400, "`top_k` must be"),
+    (body(candidate_labels=5), 400, "`candidate_labels` must be"),
     (body(self=1), 400, "Unknown argument `self`"),
     (body(threshold="low"), 400, "`threshold` must be a number"),
     (body(batch_size=1.5), 400, "`batch_size` must be an integer"),
@@ -191,11 +194,43 @@ async def test_a_failure_of_the_model_reaches_only_the_request_that_caused_it(tr
 async def test_the_openapi_page_describes_what_the_pipeline_takes_and_gives(topical_pipe):
     served = Served(topical_pipe)
     assert (await served.client.get("/docs")).status_code == 200
-    operation = (await served.client.get("/openapi.json")).json()["paths"]["/"]["post"]
-    example = operation["requestBody"]["content"]["application/json"]["example"]
+    schema = (await served.client.get("/openapi.json")).json()
+    example = schema["paths"]["/"]["post"]["requestBody"]["content"]["application/json"]["example"]
     assert (await served.send(json.dumps(example))).status_code == 200
     taken = (await served.post("", unknown=1)).json()["error"].partition("takes ")[2].rstrip(".")
-    assert set(taken.split(", ")) == PARAMETERS.keys()
-    results = operation["responses"]["200"]["content"]["application/json"]["schema"]["anyOf"][0]
+    assert set(taken.split(", ")) == Parameters.model_fields.keys()
+    models = schema["components"]["schemas"]
     answer = (await served.post(SENTENCE, topics=THINGS, explain=True, all_scores=True)).json()
-    assert results["items"]["properties"].keys() == {*answer[0], "mentions"}
+    assert models["Result"]["properties"].keys() == {*answer[0], "mentions"}
+    assert "question" in models["Record"]["properties"]
+    assert set(re.findall(r'"#/components/schemas/(.+?)"', json.dumps(schema))) == models.keys()
+
+
+@pytest.mark.parametrize(("examples", "cause"), [(["soup"] * 50, "2,000 names"), (["a" * 600], "100,000 characters")])
+async def test_topics_that_would_hold_the_queue_are_refused(topical_pipe, examples, cause):
+    refused = await Served(topical_pipe).post(SENTENCE, topics={f"topic {n}": examples for n in range(200)})
+    assert refused.status_code == 413 and cause in refused.json()["error"]
+
+
+@pytest.mark.parametrize(
+    ("headers", "status"),
+    [
+        ({"Host": "localhost:8000"}, 200),
+        ({"Host": "[::1]:8000", "Origin": "http://[::1]:8000"}, 200),
+        ({"Host": "proxy.example", "Origin": "https://proxy.example"}, 200),
+        ({"Host": "rebound.example:8000"}, 403),
+        ({"Host": "127.0.0.1.example"}, 403),
+        ({"Host": "[oops"}, 403),
+        ({"Origin": "http://page.example"}, 403),
+        ({"Origin": "http://127.0.0.1:9"}, 403),
+        ({"Origin": "null"}, 403),
+    ],
+)
+async def test_only_its_own_names_and_pages_are_answered(trained_pipe, headers, status):
+    served = Served(trained_pipe, hosts=["Proxy.example"])
+    assert (await served.send(body(), **headers)).status_code == status
+
+
+async def test_on_mps_one_thread_runs_the_model(trained_pipe, monkeypatch):
+    monkeypatch.setattr(trained_pipe, "device", torch.device("mps"))
+    assert len({lane.thread for lane in Served(trained_pipe).app.state.lanes.values()}) == 1

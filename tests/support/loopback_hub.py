@@ -72,9 +72,9 @@ class Handler(BaseHTTPRequestHandler):
 
     def info(self):
         siblings = [{"rfilename": name} for name in self.files]
-        self.reply(
-            {"id": self.repo_id, "private": self.repo["private"], "sha": commit_id(self.files), "siblings": siblings}
-        )
+        tag = re.search(rb"pipeline_tag: (.+)", self.files.get("README.md", b""))
+        about = {"id": self.repo_id, "private": self.repo["private"], "sha": commit_id(self.files)}
+        self.reply(about | {"siblings": siblings, "pipeline_tag": tag and tag[1].decode()})
 
     def tree(self, folder=""):
         names = [name for name in self.files if name.startswith(folder)]

@@ -83,6 +83,10 @@ def push_over_a_foreign_model():
     model.push_to_hub("user/foreign", token=TOKEN)
 
 
+def classify_by_the_pages_task():
+    assert pipeline(model="user/open")({"text": "The pasta was great.", "text_pair": "pasta"})["label"] == "positive"
+
+
 def push_command(*arguments):
     commands.app(["push", *arguments, "--token", TOKEN], standalone_mode=False)
 
@@ -97,6 +101,7 @@ routes = {
     "overwritten": overwrite_hub_edits,
     "foreign model": push_over_a_foreign_model,
     "open": lambda: model.push_to_hub("user/open", token=TOKEN, private=False),
+    "inferred": classify_by_the_pages_task,
     "open command": lambda: push_command(aclt, "user/open-command", "--public"),
     "twice": push_over_another_model,
     "large": push_a_large_export,

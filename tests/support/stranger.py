@@ -20,9 +20,12 @@ for source, options, copy in json.loads(sys.argv[2]):
     spec.loader.exec_module(handler)
     endpoint = handler.EndpointHandler(copy)
     endpoint.pipe.save_pretrained(f"{copy}-again")
+    classifier = pipeline("text-classification", model=source, trust_remote_code=True, **options)
+    assert pipeline(model=source, trust_remote_code=True, **options).task == "aspect-sentiment"
     answers.append(
         {
             "pipeline": pipe(request, explain=True),
+            "pair": classifier({"text": request["text"], "text_pair": request["aspects"][0]}),
             "logits": model(**model.processor(request)).logits.tolist(),
             "endpoint": endpoint({"inputs": request["text"], "parameters": {"aspects": request["aspects"]}}),
         }

@@ -21,6 +21,6 @@ def demo(
         write_space(model, space)
         print(f"Wrote {space}")
     else:
-        from aspect_sentiment.demo.interface import build_demo
+        from aspect_sentiment.demo.interface import run_demo
 
-        build_demo(model, device).launch(server_name="127.0.0.1", server_port=port, share=False)
+        run_demo(model, device, port)

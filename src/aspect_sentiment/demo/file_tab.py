@@ -132,7 +132,7 @@ def _opened(upload: str | None) -> tuple[Any, ...]:
 
 class FileTab:
     def __init__(self, analyser: Analyser) -> None:
-        self.analyser, self.scratch = analyser, tempfile.TemporaryDirectory()
+        self.analyser = analyser
         self.has_topics = analyser.pipe.model.config.topics and analyser.pipe.model.config.tagger
 
     def propose(self, progress: Any, choices: Choices) -> tuple[str, Any]:
@@ -148,11 +148,11 @@ class FileTab:
         # Plain names are welcome too, with commas or a line for each.
         return {"topics": topics_of_yaml(typed, "Topics") if ":" in typed else listed(typed) or None}
 
-    def _write(self, progress: Any, choices: Choices) -> list[Path]:
+    def _write(self, progress: Any, choices: Choices, folder: str) -> list[Path]:
         """The report, and the results unless the upload is results already."""
         progress(0, "Reading the file")
         path, table = choices.path, choices.table()
-        page = Path(tempfile.mkdtemp(dir=self.scratch.name), f"{path.stem}-report.html")
+        page = Path(folder, f"{path.stem}-report.html")
         if holds_predictions(path, choices.reading):
             write_report(saved_contents(path, choices.reading, self.analyser), page, ReportOptions(path.stem))
             return [page]
@@ -171,7 +171,9 @@ class FileTab:
 
     def analyse(self, progress: Any, choices: Choices) -> tuple[str, Any, str]:
         try:
-            files = self._write(progress, choices)
+            with tempfile.TemporaryDirectory() as folder:  # the one copy that stays is Gradio's, which it deletes
+                written = self._write(progress, choices, folder)
+                files = [Path(self.downloads.move_resource_to_block_cache(path)) for path in written]
         except (OSError, ValueError) as error:
             return _problem(error, choices.upload), gr.File(None, visible=False), ""
         page = _FRAME.format(html.escape(files[0].read_text(encoding="utf-8")))
@@ -200,7 +202,7 @@ class FileTab:
                 gr.Button("Propose topics", visible=self.has_topics),
                 gr.Button("Make the report", variant="primary"),
             )
-        downloads = gr.File(
+        self.downloads = downloads = gr.File(
             label="Downloads", file_count="multiple", interactive=False, visible=False, elem_id="downloads"
         )
         report = gr.HTML(elem_id="report", min_height=80)

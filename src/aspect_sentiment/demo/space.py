@@ -11,20 +11,28 @@ README = """---
 title: Aspect sentiment
 sdk: gradio
 sdk_version: {version}
-python_version: "3.11"
+python_version: "3.12"
 app_file: app.py
 ---
 
 What does a review say about each thing that it mentions? Type one, or upload a file of them.
+A file and its report are deleted when you close the page, and otherwise after an hour.
 """
-APP = """from pathlib import Path
+APP = """import os
+from pathlib import Path
 
-from aspect_sentiment.demo.interface import build_demo
+if os.environ.get("SPACES_ZERO_GPU"):  # it starts only an app that has such a function, called or not
+    import spaces
 
-demo = build_demo({model})
+    @spaces.GPU
+    def unused():
+        pass
+
+
+from aspect_sentiment.demo.interface import run_demo
 
 if __name__ == "__main__":
-    demo.launch(share=False, max_file_size="20mb")
+    run_demo({model}, device="cpu", as_space=True)
 """
 
 
@@ -40,7 +48,8 @@ def write_space(model: str, folder: Path) -> None:
     package = Path(__file__).parents[1]
     shutil.copytree(package, folder / package.name, ignore=shutil.ignore_patterns("__pycache__"))
     requirements = [line for line in metadata.requires("aspect-sentiment") or () if "extra ==" not in line]
-    requirements += ["onnxruntime"] * (folder / "model/encoder.onnx").exists()
+    if (folder / "model/encoder.onnx").exists():
+        requirements.append("onnxruntime")
     for name, content in {
         "README.md": README.format(version=gr.__version__),
         "app.py": APP.format(model='str(Path(__file__).parent / "model")' if is_local else repr(model)),

@@ -1,12 +1,12 @@
 """The scores of aspect sentiment, as an `evaluate` metric that needs no network."""
 
-from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
 import datasets
 import evaluate
 import numpy as np
+from sklearn.metrics import accuracy_score, precision_recall_fscore_support
 
 CALIBRATION_BINS = 10
 
@@ -17,16 +17,15 @@ def f1(hits: int, predicted: int, gold: int) -> float:
 
 def _scores(pairs: Sequence[tuple[str, str]]) -> tuple[dict[str, float], dict[str, float]]:
     """Overall and per-class scores of (gold, predicted) pairs. Macro-F1 is over the labels on either side."""
-    gold, predicted = Counter(g for g, _ in pairs), Counter(p for _, p in pairs)
-    hits = Counter(g for g, p in pairs if g == p)
-    labels = sorted(gold | predicted)
-    by_class = {}
-    for label in labels:
-        by_class[f"precision_{label}"] = hits[label] / max(predicted[label], 1)
-        by_class[f"recall_{label}"] = hits[label] / max(gold[label], 1)
-        by_class[f"f1_{label}"] = f1(hits[label], predicted[label], gold[label])
-    macro = sum(by_class[f"f1_{label}"] for label in labels) / len(labels)
-    return {"aspects": len(pairs), "accuracy": hits.total() / len(pairs), "macro_f1": macro}, by_class
+    gold, predicted = zip(*pairs, strict=True)
+    labels = sorted({*gold, *predicted})
+    precisions, recalls, f1s, _ = precision_recall_fscore_support(gold, predicted, labels=labels, zero_division=0)
+    by_class = {
+        f"{kind}_{label}": float(values[index])
+        for index, label in enumerate(labels)
+        for kind, values in (("precision", precisions), ("recall", recalls), ("f1", f1s))
+    }
+    return {"aspects": len(pairs), "accuracy": accuracy_score(gold, predicted), "macro_f1": float(f1s.mean())}, by_class
 
 
 def calibration_error(confidences: Sequence[float], correct: Sequence[bool]) -> float:

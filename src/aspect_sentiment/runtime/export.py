@@ -13,7 +13,7 @@ from ..ready.resolve import cached_folder
 from .onnx_encoder import GRAPH_FILE, MISSING_EXTRA, WEIGHTS_FILE, OnnxEncoder, OnnxEncoderConfig
 
 try:
-    import onnx
+    from onnxscript import ir
 
     from .fused_graph import can_fuse, fused_graph
     from .quantization import quantize
@@ -34,7 +34,7 @@ class _States(torch.nn.Module):
         return states
 
 
-def _graph(model: Any) -> onnx.ModelProto:
+def _graph(model: Any) -> ir.Model:
     batch = model.processor(SAMPLES)
     names = [name for name in ("input_ids", "attention_mask", "token_type_ids") if name in batch]
     if can_fuse(model.encoder.config):
@@ -43,7 +43,7 @@ def _graph(model: Any) -> onnx.ModelProto:
     module, inputs = _States(model.encoder, names).eval(), ([batch[name] for name in names],)
     program = torch.onnx.export(module, inputs, input_names=names, dynamic_shapes=shapes, verbose=False)
     assert program is not None
-    return program.model_proto
+    return program.model
 
 
 def export_onnx(model: Any, folder: Path, int8: bool = False, overwrite: bool = False) -> None:
@@ -70,7 +70,7 @@ def export_onnx(model: Any, folder: Path, int8: bool = False, overwrite: bool = 
     if int8:
         quantize(graph)
     with tempfile.TemporaryDirectory() as scratch:
-        onnx.save(graph, Path(scratch, GRAPH_FILE), save_as_external_data=external, location=WEIGHTS_FILE)
+        ir.save(graph, Path(scratch, GRAPH_FILE), external_data=WEIGHTS_FILE if external else None)
         exported.encoder.load_files(scratch)
     exported.save_pretrained(folder, overwrite=overwrite)
 

@@ -6,11 +6,10 @@ traces differently. Attention, and bias with GELU, are one operator each here.
 
 from typing import Any
 
-import onnx
 import torch
-from onnx import TensorProto, helper
+from onnxscript import ir
 
-from .graph_building import OPSET, RUNTIME_DOMAIN, Graph
+from .graph_building import OPSET, RUNTIME_DOMAIN, Nodes
 
 
 def can_fuse(config: Any) -> bool:
@@ -19,25 +18,25 @@ def can_fuse(config: Any) -> bool:
     return known and absolute and config.hidden_act == "gelu" and not getattr(config, "is_decoder", False)
 
 
-def _normalise(add: Graph, norm: Any, states: str) -> str:
+def _normalise(add: Nodes, norm: Any, states: ir.Value) -> ir.Value:
     return add("LayerNormalization", states, norm.weight, norm.bias, epsilon=norm.eps)
 
 
-def _embeddings(add: Graph, layer: Any, has_types: bool) -> str:
+def _embeddings(add: Nodes, layer: Any, ids: ir.Value, types: ir.Value | None) -> ir.Value:
     first_position = getattr(layer, "padding_idx", -1) + 1  # RoBERTa and MPNet count on from their padding id
-    length = add("Shape", "input_ids", start=1)
+    length = add("Shape", ids, start=1)
     added = add("Slice", layer.position_embeddings.weight[first_position:], torch.tensor([0]), length)
     if hasattr(layer, "token_type_embeddings"):
         table = layer.token_type_embeddings.weight
-        added = add("Add", added, add("Gather", table, "token_type_ids") if has_types else table[0])
-    return _normalise(add, layer.LayerNorm, add("Add", add("Gather", layer.word_embeddings.weight, "input_ids"), added))
+        added = add("Add", added, table[0] if types is None else add("Gather", table, types))
+    return _normalise(add, layer.LayerNorm, add("Add", add("Gather", layer.word_embeddings.weight, ids), added))
 
 
-def _distance_bias(add: Graph, stack: Any) -> str:
+def _distance_bias(add: Nodes, stack: Any, ids: ir.Value) -> ir.Value:
     """What MPNet adds to the attention scores of every layer, `[1, heads, queries, keys]`."""
     most = stack.config.max_position_embeddings
     table = stack.relative_attention_bias(stack.relative_position_bucket(torch.arange(-most, most))).T[None]
-    keys = add("Slice", torch.arange(most), torch.tensor([0]), add("Shape", "input_ids", start=1))
+    keys = add("Slice", torch.arange(most), torch.tensor([0]), add("Shape", ids, start=1))
     distances = add("Sub", keys, add("Unsqueeze", keys, torch.tensor([1])))
     return add("Gather", table, add("Add", distances, torch.tensor(most)), axis=2)
 
@@ -49,17 +48,22 @@ def _attention_parts(layer: Any) -> tuple[Any, ...]:
     return layer.self.query, layer.self.key, layer.self.value, layer.output.dense, layer.output.LayerNorm
 
 
-def _project_and_normalise(add: Graph, dense: Any, norm: Any, states: str, skipped: str) -> str:
+def _project_and_normalise(add: Nodes, dense: Any, norm: Any, states: ir.Value, skipped: ir.Value) -> ir.Value:
     """With `Add` for `Sum`, the runtime would put in its `SkipLayerNormalization`, which is several times slower."""
     return _normalise(add, norm, add("Sum", add("MatMul", states, dense.weight.T), dense.bias, skipped))
 
 
-def fused_graph(encoder: Any, input_names: list[str]) -> onnx.ModelProto:
+def fused_graph(encoder: Any, input_names: list[str]) -> ir.Model:
     """The graph of an encoder that `can_fuse`, for inputs that are padded on the right."""
-    add, config = Graph(), encoder.config
-    lengths = add("Cast", add("ReduceSum", "attention_mask", torch.tensor([1]), keepdims=0), to=TensorProto.INT32)
-    masks = [lengths, _distance_bias(add, encoder.encoder)] if config.model_type == "mpnet" else [lengths]
-    states = _embeddings(add, encoder.embeddings, "token_type_ids" in input_names)
+    config = encoder.config
+    given = {name: ir.val(name, ir.DataType.INT64, ["batch", "tokens"]) for name in input_names}
+    graph = ir.Graph(list(given.values()), [], nodes=[], opset_imports={"": OPSET}, name="encoder")
+    add, ids = Nodes(graph), given["input_ids"]
+    lengths = add("ReduceSum", given["attention_mask"], torch.tensor([1]), keepdims=0)
+    masks = [add("Cast", lengths, to=ir.DataType.INT32)]
+    if config.model_type == "mpnet":
+        masks.append(_distance_bias(add, encoder.encoder, ids))
+    states = _embeddings(add, encoder.embeddings, ids, given.get("token_type_ids"))
     for layer in encoder.encoder.layer:
         *parts, dense, norm = _attention_parts(layer.attention)
         projected = [add("MatMul", states, part.weight.T) for part in parts]
@@ -69,11 +73,7 @@ def fused_graph(encoder: Any, input_names: list[str]) -> onnx.ModelProto:
         widen = layer.intermediate.dense
         wide = add("BiasGelu", add("MatMul", states, widen.weight.T), widen.bias, domain=RUNTIME_DOMAIN)
         states = _project_and_normalise(add, layer.output.dense, layer.output.LayerNorm, wide, states)
-    add.nodes[-1].output[0] = "states"
-
-    given = [helper.make_tensor_value_info(name, TensorProto.INT64, ["batch", "tokens"]) for name in input_names]
-    output = helper.make_tensor_value_info("states", TensorProto.FLOAT, ["batch", "tokens", config.hidden_size])
-    graph = helper.make_graph([], "encoder", given, [output])
-    model = helper.make_model(graph, opset_imports=[helper.make_opsetid("", OPSET)], ir_version=8)
-    add.write_into(model)
-    return model
+    states.name, states.dtype = "states", ir.DataType.FLOAT
+    states.shape = ir.Shape(["batch", "tokens", config.hidden_size])
+    graph.outputs.append(states)
+    return ir.Model(graph, ir_version=8)

@@ -47,7 +47,7 @@ def test_typed_names_are_topics_and_evidence_comes_on_request(url, page):
     page.get_by_role("textbox", name="Topics").fill("service, pasta")
     page.get_by_role("button", name="Analyse", exact=True).click()
     expect(page.locator("#drawing")).to_contain_text(re.compile(r"service, “slow”: negative \(\d+%\) · service"))
-    assert page.locator("#drawing svg").count() == 0
+    expect(page.locator("#drawing svg")).to_have_count(0)
     choose(page, "Why?", "2. service, slow")
     expect(page.locator("#explanation svg")).to_have_count(1)
     page.get_by_label("Review", exact=True).fill(" ")

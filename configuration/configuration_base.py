@@ -31,7 +31,7 @@ class AspectSentimentConfig(PreTrainedConfig):
 
     encoder_config: Any = None  # BERT base by default
     max_length: int = option(128, "Tokens in one encoder input, special ones included. Longer texts take several.")
-    lowercase: bool = option(False, "Read texts in lower case, so that capitals cannot mislead a cased encoder.")
+    lowercase: bool = option(False, "Read texts in lower case. Training does so if the encoder tells cases apart.")
     dropout: float = option(0.1, "Dropout in the layers above the encoder.")
     tagger: bool = option(False, "The head that finds aspects. Training adds it if the data and the encoding allow.")
     tag_loss_weight: float = option(1.0, "Weight of the tagger's loss, beside 1 for the sentiment loss.")

@@ -4,7 +4,6 @@ architecture: rilgnet
 encoder: FacebookAI/roberta-large
 generator: distilbert/distilgpt2
 generator_epochs: 0.2
-lowercase: true
 normalise: true
 # RoBERTa gives all phrases much the same vector, so no topic would stand out.
 topics: false

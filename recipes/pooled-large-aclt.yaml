@@ -2,6 +2,7 @@
 output_dir: runs/pooled-large-aclt
 dataset: [rest14, lap14]
 encoder: FacebookAI/roberta-large
+lowercase: false
 edge_size: 128
 tagger: false
 lora_rank: 8

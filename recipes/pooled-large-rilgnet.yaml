@@ -2,6 +2,7 @@
 output_dir: runs/pooled-large-rilgnet
 dataset: [rest14, lap14]
 encoder: FacebookAI/roberta-large
+lowercase: false
 tagger: false
 lora_rank: 8
 learning_rate: 3.0e-4

@@ -2,6 +2,7 @@
 output_dir: runs/pooled-plain
 dataset: [rest14, lap14]
 encoder: FacebookAI/roberta-base
+lowercase: false
 tree_encoder: none
 tagger: false
 lora_rank: 8

@@ -3,6 +3,7 @@
 output_dir: runs/pooled-rilgnet
 dataset: [rest14, lap14]
 encoder: FacebookAI/roberta-base
+lowercase: false
 architecture: rilgnet
 num_rounds: 1
 tagger: false

@@ -2,6 +2,7 @@
 output_dir: runs/pooled-roberta
 dataset: [rest14, lap14]
 encoder: FacebookAI/roberta-base
+lowercase: false
 edge_size: 128
 tagger: false
 lora_rank: 8

@@ -2,6 +2,7 @@
 output_dir: runs/triplets-14res
 dataset: aste-14res
 encoder: FacebookAI/roberta-base
+lowercase: false
 edge_size: 128
 tag_loss_weight: 4
 learning_rate: 4.0e-5

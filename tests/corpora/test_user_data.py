@@ -144,3 +144,8 @@ def test_validation_is_split_off_by_text():
 def test_texts_that_differ_in_a_vowel_sign_are_different():
     assert len({text_key(text) for text in ("दाल", "दिल", "दल")}) == 3
     assert text_key("Cafe\u0301, ok ❤️") == text_key("café OK!")
+
+
+def test_a_users_test_texts_are_dropped_from_the_training_split():
+    data = load_aspect_dataset(reviews()[:10], test=reviews()[8:12], validation_size=0)
+    assert (len(data["train"]), len(data["test"])) == (8, 4)

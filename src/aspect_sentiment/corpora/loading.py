@@ -3,7 +3,7 @@
 import hashlib
 import logging
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -41,6 +41,19 @@ def split_by_text(records: list[Record], share: float) -> tuple[list[Record], li
         [record for key, record in zip(keys, records, strict=True) if key not in held_out],
         [record for key, record in zip(keys, records, strict=True) if key in held_out],
     )
+
+
+def keys_of(records: Iterable[Record]) -> set[str]:
+    """A translation counts as the text that it was made from, and so as its other translations."""
+    return {text_key(text) for record in records for text in (record["text"], record.get("original")) if text}
+
+
+def without_held_out(records: list[Record], held_out: set[str], source: str) -> list[Record]:
+    """The records that have none of these `keys_of`."""
+    kept = [record for record in records if held_out.isdisjoint(keys_of([record]))]
+    if len(kept) < len(records):
+        logger.warning("%s: dropped %d texts that are also held out.", source, len(records) - len(kept))
+    return kept
 
 
 def read_records(source: Any) -> list[Record]:
@@ -121,6 +134,10 @@ def load_aspect_dataset(
         ValueError: For bad rows, naming the file, the line and the cause of each.
     """
     splits = load_splits(source, validation, test, data_dir, validation_size)
+    is_as_published = isinstance(source, str) and source.lower() in CORPORA and validation is None and test is None
+    if not is_as_published and "train" in splits:
+        held_out = keys_of(record for split in SPLITS[1:] for record in splits.get(split, ()))
+        splits["train"] = without_held_out(splits["train"], held_out, "The training data")
     features = _features([record for records in splits.values() for record in records])
     columns = {split: {name: [r.get(name) for r in records] for name in features} for split, records in splits.items()}
     return DatasetDict({split: Dataset.from_dict(table, features=features) for split, table in columns.items()})

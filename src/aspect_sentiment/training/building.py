@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 import torch
-from transformers import AutoConfig, set_seed
+from transformers import AutoConfig, AutoTokenizer, set_seed
 
 from ..configuration.configuration_base import DEFAULT_LABELS, AspectSentimentConfig
 from ..configuration.configuration_rilgnet import RilgnetConfig
@@ -126,6 +126,8 @@ def _new_model(options: Options, labels: list[str], train: list[Record], validat
     settings.setdefault("questions", any(record.get("question") for record in train))
     if architecture == "aclt":  # the unscaled scores of a wide scorer grow until the trees stop learning
         settings.setdefault("scale_edges", settings.get("edge_size", encoder_config.hidden_size) > WIDEST_UNSCALED)
+    tokenizer = AutoTokenizer.from_pretrained(encoder)  # a cased encoder is far less accurate on text in capitals
+    settings.setdefault("lowercase", tokenizer("SERVICE").input_ids != tokenizer("service").input_ids)
     settings["id2label"] = dict(enumerate(labels))
     config = model_class.config_class(encoder_config=encoder_config, **settings)  # fails before any training
     if isinstance(config, RilgnetConfig) and config.uses_generator:

@@ -1,6 +1,5 @@
 """Putting a run's training, validation and test data together from its options."""
 
-import logging
 import random
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -9,12 +8,10 @@ from pathlib import Path
 from typing import Any
 
 from ..corpora.catalog import CORPORA, corpus_names
-from ..corpora.loading import load_splits
-from ..corpora.records import Record, labelled, make_record, opinions_of, pair_of, text_key
+from ..corpora.loading import keys_of, load_splits, without_held_out
+from ..corpora.records import Record, labelled, make_record, opinions_of, pair_of
 from ..tables.text_files import text_lines
 from .options import DataOptions
-
-logger = logging.getLogger(__name__)
 
 MAX_JOINED_CHARACTERS = 200  # of each part, so that the two fit one window
 
@@ -62,11 +59,6 @@ def _sample(records: list[Record], count: int, seed: object) -> list[Record]:
     return records if count >= len(records) else random.Random(str(seed)).sample(records, count)
 
 
-def _keys(record: Record) -> set[str]:
-    """A translation counts as the text that it was made from, and so as its other translations."""
-    return {text_key(record["text"]), text_key(record.get("original") or record["text"])}
-
-
 def _has_marks(record: Record) -> bool:
     """Whether it teaches anything but the tagger."""
     return bool(labelled(record)) or record.get("opinions") is not None
@@ -107,17 +99,14 @@ def load_run_data(options: DataOptions, seed: int) -> RunData:
         data.validation += validation
         if "test" in splits and not options.skip_test:
             data.tests[Path(own[1]).name if own[1] else name] = splits["test"]
-        held_out |= {key for record in (*validation, *splits.get("test", ())) for key in _keys(record)}
+        held_out |= keys_of([*validation, *splits.get("test", ())])
 
     for entry in options.unlabelled or ():
         data.unlabelled += _unlabelled(entry, options.data_dir)
 
     is_as_published = len(entries) == 1 and not (options.train_file or options.validation_file or options.test_file)
     for source in data.unlabelled + ([] if is_as_published else data.sources):
-        kept = [record for record in source.records if held_out.isdisjoint(_keys(record))]
-        if len(kept) < len(source.records):
-            logger.warning("%s: dropped %d texts that are also held out.", source.name, len(source.records) - len(kept))
-        source.records = kept
+        source.records = without_held_out(source.records, held_out, source.name)
     if not any(source.records for source in data.sources):
         raise ValueError("Every training text is also a validation or test text. Hold out other texts.")
     for source in data.sources + data.unlabelled:
@@ -147,7 +136,12 @@ def _join_some(records: list[Record], share: float, rng: random.Random) -> list[
     for record in rng.sample(records, len(records)):
         fits = len(record["text"]) <= MAX_JOINED_CHARACTERS and record["text"].endswith((".", "!", "?"))
         is_placed = all(any(pair_of(opinion)) for opinion in opinions_of(record))  # or one is about the whole text
-        kind = record["exhaustive"], record.get("opinion_coverage"), tuple(record.get("topics") or ()), record.get("question")
+        kind = (
+            record["exhaustive"],
+            record.get("opinion_coverage"),
+            tuple(record.get("topics") or ()),
+            record.get("question"),
+        )
         if not (fits and is_placed) or rng.random() >= share:
             result.append(record)
         elif kind in waiting:
@@ -158,7 +152,7 @@ def _join_some(records: list[Record], share: float, rng: random.Random) -> list[
 
 
 def one_epoch(sources: list[Source], join_share: float, seed: int) -> list[Record]:
-    """The records of an epoch. Passes after the first leave out the texts that only teach the tagger to mark nothing."""
+    """The records of an epoch. Passes after the first leave out the texts that teach only the tagger."""
     rng, records = random.Random(seed), []
     for source in sources:
         with_aspects = [record for record in source.records if record["aspects"] or record.get("opinions") is not None]

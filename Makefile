@@ -28,6 +28,7 @@ lint: install
 	$(BIN)/mypy -p aspect_sentiment
 	$(BIN)/mypy src/aspect_sentiment_launcher.py
 	$(BIN)/lint-imports
+	npx --yes @biomejs/biome@2.6.12 ci --error-on-warnings
 
 train = $(BIN)/accelerate launch train.py recipes/$(1).yaml --resume_from_checkpoint true
 

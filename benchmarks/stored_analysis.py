@@ -15,13 +15,14 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections import defaultdict
 from dataclasses import replace
 from itertools import cycle, islice
 from pathlib import Path
 
 from aspect_sentiment.reviews.records import Text
 from aspect_sentiment.reviews.table import read_reviews
-from aspect_sentiment.store.codebook import best_topics
+from aspect_sentiment.store.codebook import TOPIC_IDS, read_assignments
 from aspect_sentiment.store.database import Database
 from aspect_sentiment.store.findings import (
     FINE_REVIEWS,
@@ -96,12 +97,14 @@ def repeat(store: Path, total: int) -> None:
 
 
 def changed_by_rounding(store: Path, originals: int) -> float:
-    """The share of findings whose best topic differs between the first reviews and a copy of them in 8 bits."""
+    """The share of findings whose topics differ between the first reviews and a copy of them in 8 bits."""
     database, copy = Database(store), -(-FINE_REVIEWS // originals) * originals
     with database.reading():
-        best, model = best_topics(database), current_model(database)
+        topics, model = defaultdict(list), current_model(database)
+        for pair in read_assignments(database).tolist():
+            topics[pair // TOPIC_IDS].append(pair % TOPIC_IDS)
         exact, rounded = (
-            [best.get(finding, [None])[0] for finding in read_findings(database, model, where)["id"].tolist()]
+            [topics[finding] for finding in read_findings(database, model, where)["id"].tolist()]
             for where in (f"review < {originals}", f"review BETWEEN {copy} AND {copy + originals - 1}")
         )
     database.close()
@@ -134,6 +137,8 @@ def main() -> None:
         call(f"{len(TOPICS)} new topics for {args.reviews:,}", store, args.model, f"analysis.set_topics({TOPICS})")
         print(f"the file: {store.stat().st_size / 1e6:,.0f} MB")
         print(f"topics changed by 8 bits: {changed_by_rounding(store, len(read_reviews(args.source))):.2%}")
+        for edit in ("add('wifi')", "rename('staff', 'crew')", "merge(['food'], 'drinks')", "delete('noise')"):
+            call(f"{edit} and the counts", store, args.model, f"analysis.codebook.{edit}, analysis.codebook.entries()")
         call("opening", store, args.model, "len(Analysis.open(store))")
         command("report", "report", store, "--output", report)
 

@@ -10,7 +10,7 @@ from transformers import AutoTokenizer, Pipeline
 
 from ..processing.processor import AspectSentimentProcessor
 from ..processing.text_requests import Request, as_aspect_list, as_question, parse_request
-from ..processing.topic_requests import Topics, parse_topics
+from ..processing.topic_requests import Topics, has_parents, parse_topics
 from .batching import pools
 from .calls import Call, Run
 from .explanations import explain_request
@@ -94,7 +94,8 @@ class AspectSentimentPipeline(Pipeline):
         Args:
             aspects: Terms or `{"start", "end"}` spans, for each text without its own. By default the model finds them.
             opinions: Give a result for each aspect-opinion pair, and for each opinion that names no aspect.
-            topics: Names, or a mapping from names to descriptions or examples. Implies `opinions`, and adds a topic.
+            topics: Names, or a mapping from names to a description, a list of examples, or a mapping with
+                `description`, `examples` and `parent`. Implies `opinions`, and adds a topic.
             question: What the texts answer, such as "What could we improve?", for each text without its own.
             threshold: How sure the model must be of an aspect or an opinion that it finds. Lower finds more.
             all_scores: Add every label's probability.
@@ -172,7 +173,7 @@ class AspectSentimentPipeline(Pipeline):
         if topics := during.get("topics"):
             matches = self._assigner(topics).matches([each.judgements for each in judged])
             for each, own in zip(judged, matches, strict=True):
-                each.topics = own
+                each.topics, each.has_parents = own, has_parents(topics)
         for each in judged if during.get("explain") else ():
             pairs, request = list(dict.fromkeys(judgement.pair for judgement in each.judgements)), each.request
             batch_size = during.get("batch_size")

@@ -1,7 +1,9 @@
 """The fields of a result, declared once. Tables, Arrow and the server's schema are all derived from `Result`."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from typing import Annotated, Any, NamedTuple, TypedDict, get_args, get_type_hints
+
+from ..processing.topic_requests import has_parents, parse_topics
 
 
 class WeightedWord(TypedDict):
@@ -43,6 +45,7 @@ class Result(TypedDict, total=False):
     scores: Annotated[dict[str, float] | None, "all_scores"]
     topic: Annotated[str | None, "topics"]
     topic_score: Annotated[float | None, "topics"]
+    parent: Annotated[str | None, "parents"]
     evidence: Annotated[list[WeightedWord], "explain"]
     tree: Annotated[list[TreeNode], "aclt"]
     attention: Annotated[list[WeightedWord], "rilgnet"]
@@ -69,8 +72,16 @@ def _field(annotated: Any) -> Field:
 FIELDS = {name: _field(hint) for name, hint in get_type_hints(Result, include_extras=True).items()}
 
 
+def asked_for(arguments: Mapping[str, Any]) -> set[str]:
+    """The names of the pipeline's arguments that are on, and "parents" if its topics have two levels."""
+    asked = {name for name, value in arguments.items() if value}
+    if "topics" in asked and has_parents(parse_topics(arguments["topics"])):
+        asked.add("parents")
+    return asked
+
+
 def result_parts(config: Any, asked: Collection[str]) -> set[str]:
-    """The parts of a model's results, where `asked` names the pipeline's arguments that are on."""
+    """The parts of a model's results, where `asked` is what `asked_for` gives."""
     parts = {"always", *asked}
     if "topics" in parts:
         parts.add("opinions")

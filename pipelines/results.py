@@ -17,13 +17,14 @@ NO_MATCH = TopicMatch(None, None)
 
 @dataclass
 class Judged:
-    """A request, and what the model made of it. The last two are `None` unless they were asked for."""
+    """A request, and what the model made of it. `topics` and `explanations` are `None` unless they were asked for."""
 
     request: Request
     judgements: list[Judgement]
     opinions: bool = False
     topics: list[TopicMatch] | None = None  # of each judgement
     explanations: Mapping[Pair, Result] | None = None
+    has_parents: bool = False  # whether the topics have two levels
 
 
 @dataclass
@@ -53,7 +54,9 @@ class ResultBuilder:
         if self.all_scores:
             result["scores"] = dict(zip(self.labels, probabilities, strict=True)) if probabilities else None
         if judged.topics is not None:
-            result["topic"], result["topic_score"] = match
+            result["topic"], result["topic_score"] = match.topic, match.score
+        if judged.has_parents:
+            result["parent"] = match.parent
         if judged.explanations is not None:
             result.update(judged.explanations.get(judgement.pair, Result(evidence=[])))
         return result

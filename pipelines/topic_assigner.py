@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..processing.topic_requests import Topics
+from ..processing.topic_requests import Topics, senses
 from .judgements import Judgement, Vectors
 from .topic_rules import OVERALL, SAME_MEANING, TopicRule
 
@@ -26,6 +26,12 @@ class Assignment(NamedTuple):
 class TopicMatch(NamedTuple):
     topic: str | None
     score: float | None
+    parent: str | None = None
+
+
+def _highest_of_runs(rows: Vectors, starts: NDArray[Any]) -> Vectors:
+    """A column for each run of rows, with their maximum. `np.maximum.reduceat` takes several times as long."""
+    return np.stack([run.max(axis=0) for run in np.split(rows, starts[1:])]).T
 
 
 class TopicAssigner:
@@ -33,10 +39,12 @@ class TopicAssigner:
 
     def __init__(self, topics: Topics, embed: Embed, rule: TopicRule) -> None:
         self.topics, self.names, self.rule = topics, list(topics), rule
-        phrases = [rule.phrases(name, topic) for name, topic in topics.items()]
+        read = [sense for name, topic in topics.items() for sense in senses(name, topic)]
+        self._sense_starts = np.cumsum([0, *(1 + len(topic.includes) for topic in topics.values())])[:-1]
+        phrases = [rule.phrases(name, topic) for name, topic in read]
         vectors = embed([*(phrase for own in phrases for phrase in own), OVERALL])
         *groups, (overall,) = np.split(vectors, np.cumsum([len(own) for own in phrases]))
-        groups = [rule.vectors(topic, group) for topic, group in zip(topics.values(), groups, strict=True)]
+        groups = [rule.vectors(topic, group) for (_, topic), group in zip(read, groups, strict=True)]
         self._phrase_vectors = np.vstack(groups)
         self._group_starts = np.cumsum([0, *map(len, groups[:-1])])
         # A remark on the whole thing, such as "love it", fits none of the topics, unless one of them means the same.
@@ -53,8 +61,9 @@ class TopicAssigner:
         for start in range(0, len(vectors), FINDINGS_AT_ONCE):
             part = slice(start, start + FINDINGS_AT_ONCE)
             block = np.asarray(vectors[part], dtype=np.float32)
-            cosines = np.maximum.reduceat(block @ self._phrase_vectors.T, self._group_starts, axis=1)
-            logits[part], probabilities[part] = self.rule.score(cosines, block @ self._rival)
+            cosines = _highest_of_runs(self._phrase_vectors @ block.T, self._group_starts)
+            of_senses = self.rule.score(cosines, block @ self._rival)
+            logits[part], probabilities[part] = (_highest_of_runs(each.T, self._sense_starts) for each in of_senses)
         return logits, probabilities
 
     def assign(
@@ -83,11 +92,13 @@ class TopicAssigner:
             np.array([each.is_whole_text for each in judgements], dtype=bool),
         )
 
+    def match(self, best: int, score: float) -> TopicMatch:
+        if best == NO_TOPIC:
+            return TopicMatch(None, None)
+        return TopicMatch(self.names[best], score, self.topics[self.names[best]].parent)
+
     def matches(self, texts: Sequence[Sequence[Judgement]]) -> list[list[TopicMatch]]:
         """The best topic of each judgement of each text."""
         assigned = self.assign_texts(texts)
-        matches = (
-            TopicMatch(None, None) if best == NO_TOPIC else TopicMatch(self.names[best], score)
-            for best, score in zip(assigned.best.tolist(), assigned.scores.tolist(), strict=True)
-        )
+        matches = map(self.match, assigned.best.tolist(), assigned.scores.tolist())
         return [[next(matches) for _ in text] for text in texts]

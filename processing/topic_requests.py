@@ -14,6 +14,9 @@ class Topic(NamedTuple):
 
     description: str | None = None
     examples: tuple[str, ...] = ()
+    parent: str | None = None  # a heading, which the model does not read
+    read_as: str | None = None  # the name that the model reads instead, so that a rename moves no review
+    includes: tuple[tuple[str, "Topic"], ...] = ()  # the topics that were merged into it, by name
 
 
 Topics = dict[str, Topic]
@@ -27,6 +30,27 @@ def name_key(name: str) -> str:
 def described(name: str, description: str) -> str:
     """A topic as one phrase, in training and in use."""
     return f"{name}: {description}"
+
+
+def senses(name: str, topic: Topic) -> list[tuple[str, Topic]]:
+    """All that the model reads of a topic and of those merged into it. The topic fits where one of these does."""
+    return [
+        (each.read_as or own_name, Topic(each.description, each.examples))
+        for own_name, each in ((name, topic), *topic.includes)
+    ]
+
+
+def has_parents(topics: Topics) -> bool:
+    return any(topic.parent for topic in topics.values())
+
+
+def plain_topics(topics: Topics) -> dict[str, dict[str, Any]]:
+    """The JSON form, which `parse_topics` takes back. What a topic lacks is left out."""
+    plain = {}
+    for name, topic in topics.items():
+        fields = topic._asdict() | {"examples": list(topic.examples), "includes": plain_topics(dict(topic.includes))}
+        plain[name] = {key: value for key, value in fields.items() if value}
+    return plain
 
 
 def _phrases(values: Any, what: str, limit: int) -> tuple[str, ...]:
@@ -46,8 +70,18 @@ def _phrases(values: Any, what: str, limit: int) -> tuple[str, ...]:
     return tuple(map(str, listed))
 
 
+def _included(name: str, topics: Any) -> tuple[tuple[str, Topic], ...]:
+    topics = dict(topics) if isinstance(topics, tuple) else topics
+    if not isinstance(topics, Mapping):
+        raise TypeError(f"`includes` of the topic {name!r:.60} must map names to what they mean.")
+    included = parse_topics(topics)
+    if any(topic.includes or topic.parent for topic in included.values()):
+        raise ValueError(f"What the topic {name!r:.60} includes can have no `parent` or `includes` of its own.")
+    return tuple(included.items())
+
+
 def _topic(name: str, meaning: Any) -> Topic:
-    """A string is a description, a list holds examples, and a mapping has either or both under those keys."""
+    """A string is a description, a list holds examples, and a mapping has any of a `Topic`'s fields."""
     fields: Mapping[str, Any]
     if isinstance(meaning, Topic):
         fields = meaning._asdict()
@@ -56,12 +90,20 @@ def _topic(name: str, meaning: Any) -> Topic:
     else:
         fields = {"description" if isinstance(meaning, str) else "examples": meaning}
     if unknown := [key for key in fields if key not in Topic._fields]:
-        raise TypeError(f"The topic {name!r:.60} can have {' and '.join(Topic._fields)}, but has {unknown[0]!r:.60}.")
-    description, examples = fields.get("description"), fields.get("examples")
-    if description is not None:
-        (description,) = _phrases([description], f"The description of the topic {name!r:.60}", 1)
-    what = f"The list of examples of the topic {name!r:.60}"
-    return Topic(description, () if examples is None else _phrases(examples, what, MAX_EXAMPLES))
+        raise TypeError(f"The topic {name!r:.60} can have {', '.join(Topic._fields)}, but has {unknown[0]!r:.60}.")
+
+    def phrase(key: str) -> str | None:
+        value = fields.get(key)
+        return None if value is None else _phrases([value], f"The {key} of the topic {name!r:.60}", 1)[0]
+
+    examples, what = fields.get("examples"), f"The list of examples of the topic {name!r:.60}"
+    return Topic(
+        description=phrase("description"),
+        examples=() if examples is None else _phrases(examples, what, MAX_EXAMPLES),
+        parent=phrase("parent"),
+        read_as=phrase("read_as"),
+        includes=_included(name, fields["includes"]) if fields.get("includes") else (),
+    )
 
 
 def parse_topics(topics: Any) -> Topics:
@@ -75,4 +117,11 @@ def parse_topics(topics: Any) -> Topics:
             raise ValueError(f"`topics` has {name!r:.60} twice.")
         seen.add(key)
     meanings = topics if isinstance(topics, Mapping) else {}
-    return {name: _topic(name, meanings.get(name)) for name in names}
+    parsed, parents = {}, dict[str, str]()
+    for name in names:
+        parsed[name] = topic = _topic(name, meanings.get(name))
+        if topic.parent:  # in the spelling that it first had
+            parsed[name] = topic._replace(parent=parents.setdefault(name_key(topic.parent), topic.parent))
+    if sum(1 + len(topic.includes) for topic in parsed.values()) > MAX_TOPICS:
+        raise ValueError(f"`topics` is over the limit of {MAX_TOPICS} entries, with those that were merged.")
+    return parsed

@@ -5,7 +5,7 @@ from typing import Any, get_args, get_origin, get_type_hints
 
 import pyarrow as pa
 
-from .pipelines.result_fields import Result, result_parts, result_types, without_none
+from .pipelines.result_fields import Result, asked_for, result_parts, result_types, without_none
 
 SCALARS = {str: pa.string(), int: pa.int64(), float: pa.float64(), bool: pa.bool_()}
 
@@ -33,5 +33,5 @@ def result_schema(pipe: Any, **arguments: Any) -> pa.Schema:
     A field that a result lacks, such as `mentions`, is null in the table.
     """
     call, config = pipe._prepare([], arguments), pipe.model.config
-    asked = [name for name, value in (call.during | call.after).items() if value]
+    asked = asked_for(call.during | call.after)
     return pa.schema({"results": pa.list_(result_type(config, asked))})

@@ -46,13 +46,13 @@ def test_every_source_gives_the_pipelines_codes(topical_pipe, tmp_path, kind):
 
 def test_each_review_meets_the_encoder_once(topical_pipe, store, encoded, tmp_path):
     analysis = analyse(TEXTS, model=topical_pipe, store=store)
-    found = {name: list(topic.examples) for name, topic in analysis.topics.items()}
+    found = analysis.topics
     analysis.set_topics({"pasta": "what we ate", "staff": ["awful staff"]})
     analysis.report(tmp_path / "report.html")
     assert analysis.add([*TEXTS[5:], GOOD]) == Added(new=1, known=len(TEXTS) - 5)
     assert encoded == [*TEXTS, GOOD]
     assert codes_of(analysis) == piped(topical_pipe, [*TEXTS, GOOD], analysis.topics)
-    assert analysis.topics["pasta"].description == "what we ate"
+    assert analysis.topics["pasta"] == {"description": "what we ate"}
     assert found.keys() == find_topics(TEXTS, model=topical_pipe).keys()
 
 

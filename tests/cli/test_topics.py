@@ -77,10 +77,10 @@ def test_a_topics_file_as_people_write_it(tmp_path, content, expected):
     ("content", "message"),
     [
         ("", "must map each topic"),
-        ("price\nstaff\n", "must map each topic"),
+        ("price: [fees]\nstaff\n", "not valid YAML"),
         ("price: [fees\n", "not valid YAML"),
         ("price: [a]\nprice: [b]\n", "'price' twice"),
-        ("price:\n  examples: [a]\n", "line 2 holds no plain text"),
+        ("price:\n  examples: [[a]]\n", "line 2 holds no plain text"),
         ("".join(f"- t{n}\n" for n in range(201)), "limit of 200"),
         ("#" * 1_000_001, "limit of 1,000,000 bytes"),
         (f"a: &a [{'fees, ' * 5000}]\n" + "".join(f"t{n}: *a\n" for n in range(5000)), "repeat more than the limit"),

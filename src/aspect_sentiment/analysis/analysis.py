@@ -7,13 +7,13 @@ from pathlib import Path
 from typing import Any, Self
 
 from ..processing.text_requests import as_aspect_list
-from ..processing.topic_requests import Topics, parse_topics
+from ..processing.topic_requests import Topics, plain_topics
 from ..report.contents import ReportOptions
 from ..report.grouping import read_groups
 from ..report.writing import REPORT_SUFFIXES, check_options, summary_html, write_report
 from ..reviews.options import ReadingOptions
 from ..reviews.sources import split_sources
-from ..store.codebook import read_codebook, revised_codebook
+from ..store.codebook import read_codebook, topics_of
 from ..store.database import Database
 from ..store.findings import current_model
 from ..store.reviews import Layout, count_reviews, read_layout, remove_review, was_removed
@@ -22,13 +22,13 @@ from ..tables.writing import cell_text
 from ..topics.files import as_topics
 from ..topics.proposal import Proposal, TooFewOpinions
 from .analyser import Analyser
-from .coding import NO_TOPIC_HEAD, Coder
+from .codebook import Codebook
+from .coding import Coder
 from .contents import group_columns, stored_contents
 from .exports import Incoming, read_exports
 from .frames import code_frame, finding_frame, review_frame
 from .listener import Listener
 from .matching import Added
-from .proposing import topics_in_store
 
 PathLike = str | os.PathLike[str]
 
@@ -39,6 +39,7 @@ class Analysis:
     def __init__(self, database: Database, analyser: Analyser, listener: Listener | None = None) -> None:
         self.database, self.listener = database, listener or Listener()
         self._coder = Coder(database, analyser, self.listener)
+        self.codebook = Codebook(self._coder)
 
     @classmethod
     def open(
@@ -78,7 +79,7 @@ class Analysis:
             if exports:
                 database.check()
             if topics is not None:
-                self._set_topics(topics)
+                self.codebook.replace(topics)
             elif self._coder.is_model_given:
                 self._coder.use_model()
             added = list(map(self._add, exports))
@@ -92,11 +93,6 @@ class Analysis:
                 self.listener.say(line)
         return self._coder.add(incoming)
 
-    def _set_topics(self, topics: Topics) -> None:
-        with self.database.reading():
-            codebook = revised_codebook(self.database, topics)
-        self._coder.set_codebook(codebook)
-
     def _find_topics(self) -> None:
         with self.database.reading():
             model, has_topics = current_model(self.database), self.database.value("SELECT count(*) FROM topics")
@@ -107,16 +103,12 @@ class Analysis:
         except TooFewOpinions as error:
             self.listener.say(f"{error} Results are listed by aspect.")
             return
-        self._set_topics(parse_topics(topics))
+        self.codebook.replace(topics)
         self.listener.say(f"Found {len(topics)} topics: {', '.join(topics)}. Give your own with `topics`.")
 
     def propose_topics(self) -> Proposal:
         """Topics that would suit the reviews, found in their stored vectors. The codebook stays as it is."""
-        with self.database.one_writer():
-            model = self._coder.use_model()
-        if model.topic_rule is None:
-            raise ValueError(NO_TOPIC_HEAD)
-        return topics_in_store(self.database, model, self._coder.analyser)
+        return self.codebook.propose()
 
     def remove(self, keys: Any) -> int:
         """Remove reviews wholly, by one key or several, and return how many. No later export brings them back."""
@@ -135,10 +127,10 @@ class Analysis:
         return len(waiting)
 
     @property
-    def topics(self) -> Topics | None:
-        """The codebook, as the pipeline takes it."""
+    def topics(self) -> dict[str, dict[str, Any]] | None:
+        """The codebook as plain JSON, which the pipeline and the server take."""
         with self.database.reading():
-            return {topic.name: topic.meaning for topic in read_codebook(self.database)} or None
+            return plain_topics(topics_of(read_codebook(self.database))) or None
 
     def reviews(self) -> Any:
         """A DataFrame of `review`, `text`, `rating`, `date` and the user's columns."""
@@ -148,7 +140,7 @@ class Analysis:
     def findings(self) -> Any:
         """A DataFrame of `review` and the fields of the pipeline's results."""
         with self.database.reading():
-            return finding_frame(self.database)
+            return finding_frame(self.database, self._coder.stored_assigner())
 
     def codes(self) -> Any:
         """A DataFrame with a row for each distinct `review`, `topic`, `parent` and `label`."""

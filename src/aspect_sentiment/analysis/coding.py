@@ -10,8 +10,9 @@ import numpy as np
 from ..pipelines.judgements import Vectors
 from ..pipelines.topic_assigner import TopicAssigner
 from ..pipelines.topic_rules import TopicRule
+from ..processing.topic_requests import senses
 from ..reviews.records import Review
-from ..store.codebook import StoredTopic, assign_topics, read_codebook, write_codebook
+from ..store.codebook import StoredTopic, TopicRow, assign_topics, codebook_of, read_codebook, topics_of, write_tree
 from ..store.database import Database
 from ..store.findings import (
     Finding,
@@ -72,6 +73,10 @@ def _twins(incoming: Incoming, matches: Sequence[Match]) -> Iterator[str]:
         )
 
 
+def _what_is_read(codebook: Sequence[StoredTopic]) -> object:
+    return {topic.id: senses(topic.name, topic.meaning) for topic in codebook}
+
+
 class Coder:
     """Each step leaves the store whole: every review has findings of the current model, filed under the codebook."""
 
@@ -113,8 +118,13 @@ class Coder:
                 known |= vectors
             return np.array([known[phrase] for phrase in phrases])
 
-        topics = {topic.phrase: topic.meaning for topic in codebook}
-        return TopicAssigner(topics, embed, TopicRule(**model.topic_rule))
+        return TopicAssigner(topics_of(codebook), embed, TopicRule(**model.topic_rule))
+
+    def stored_assigner(self) -> TopicAssigner | None:
+        """The one that gave the stored codes, if there is a codebook. It needs no model."""
+        with self.database.reading():
+            model, codebook = current_model(self.database), read_codebook(self.database)
+            return self._assigner(model, codebook, may_embed=False) if model and codebook else None
 
     def use_model(self) -> StoredModel:
         """Load the model. If the stored findings are another's, they stay until this one has read every review."""
@@ -161,13 +171,17 @@ class Coder:
                         write_findings(database, model, last, findings)
                 advance(len(batch))
 
-    def set_codebook(self, codebook: Sequence[StoredTopic]) -> None:
-        database = self.database
+    def set_codebook(self, rows: Sequence[TopicRow]) -> None:
+        database, codebook = self.database, codebook_of(rows)
         with database.reading():
             model, old = current_model(database), read_codebook(database)
         if model is None or self.is_model_given:
             model = self.use_model()
-        if list(codebook) == old:
+        if not codebook or _what_is_read(codebook) == _what_is_read(old):
+            with database.writing():
+                write_tree(database, rows)
+                if not codebook:
+                    database.execute("DELETE FROM assignments")
             return
         try:
             assigner = self._assigner(model, codebook, may_embed=False)
@@ -175,7 +189,7 @@ class Coder:
             model = self.use_model()
             assigner = self._assigner(model, codebook)
         with database.writing():
-            write_codebook(database, codebook)
+            write_tree(database, rows)
             assign_topics(database, model, codebook, assigner)
 
     def add(self, incoming: Incoming) -> Added:

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from ..report.contents import NONE, Codes, Contents, Findings, Ratings, Reviews, Topic
 from ..reviews.records import Review
-from ..store.codebook import checked_findings, read_codebook, read_codes
+from ..store.codebook import checked_findings, read_codes, read_tree
 from ..store.database import Database
 from ..store.findings import StoredModel, current_model, read_findings, vectors_of
 from ..store.reviews import Layout, read_exports, read_layout, read_stored
@@ -88,7 +88,8 @@ def stored_contents(database: Database, by_aspect: bool = False) -> Contents:
     model, (reviews, warnings) = current_model(database), _stored_reviews(database)
     if model is None or not reviews.ids:
         raise ValueError(f"{database.name} has no reviews.")
-    codebook, review_ids = [] if by_aspect else read_codebook(database), np.array(reviews.ids)
+    codebook = [] if by_aspect else [row for row in read_tree(database) if row.is_listed]
+    review_ids = np.array(reviews.ids)
     found = read_findings(database, model)
     codes, topic_ids = None, [topic.id for topic in codebook]
     if codebook:
@@ -102,8 +103,7 @@ def stored_contents(database: Database, by_aspect: bool = False) -> Contents:
             finding=_positions(found["id"], rows["finding"]),
         )
     topics = [
-        Topic(t.name, topic_ids.index(t.parent) if t.parent in topic_ids else None, t.meaning.description or "")
-        for t in codebook
+        Topic(t.name, topic_ids.index(t.parent) if t.parent in topic_ids else None, t.description) for t in codebook
     ]
     findings, name = _findings(database, model, found, review_ids), model.name.replace("\\", "/").rpartition("/")[2]
     return Contents(reviews, findings, model.labels, topics, codes, model=name or None, warnings=warnings)

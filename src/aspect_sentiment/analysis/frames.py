@@ -10,8 +10,9 @@ import numpy as np
 from ..corpora.prediction_columns import COLUMN
 from ..pipelines.result_fields import result_types
 from ..pipelines.results import Judged, ResultBuilder
-from ..pipelines.topic_assigner import TopicMatch
+from ..pipelines.topic_assigner import TopicAssigner
 from ..processing.text_requests import Request
+from ..processing.topic_requests import has_parents
 from ..store.codebook import best_topics, read_codebook
 from ..store.database import Database
 from ..store.findings import current_model, judgement_of, read_findings
@@ -62,16 +63,17 @@ def result_columns(database: Database) -> dict[str, Any]:
     model, parts = current_model(database), set[str]()
     if model and model.has_opinions:
         parts |= {"opinions", "requests"} if model.has_requests else {"opinions"}
-    if read_codebook(database):
-        parts.add("topics")
+    if codebook := read_codebook(database):
+        parts |= {"topics", "parents"} if any(topic.meaning.parent for topic in codebook) else {"topics"}
     return ({COLUMN: str} if len(read_layout(database).text_columns) > 1 else {}) | result_types(parts)
 
 
-def stored_results(database: Database) -> Iterator[tuple[int, list[dict[str, Any]]]]:
+def stored_results(database: Database, assigner: TopicAssigner | None) -> Iterator[tuple[int, list[dict[str, Any]]]]:
     """Each review's number, and its findings as the pipeline gives them."""
     if (model := current_model(database)) is None:
         return
-    found, best = read_findings(database, model), best_topics(database) if read_codebook(database) else None
+    found, best = read_findings(database, model), assigner and best_topics(database, model, assigner)
+    two_levels = assigner is not None and has_parents(assigner.topics)
     found = found[np.argsort(found["review"], kind="stable")]
     owners = found["review"].copy()  # contiguous, or each search would copy it
     for number, _, review in read_stored(database):
@@ -80,8 +82,8 @@ def stored_results(database: Database) -> Iterator[tuple[int, list[dict[str, Any
         for position, group in groupby(found[start:end], itemgetter("text")):
             rows, text = list(group), review.texts[position]
             judgements = [judgement_of(row, model.labels) for row in rows]
-            topics = None if best is None else [TopicMatch(*best.get(row["id"], (None, None))) for row in rows]
-            judged = Judged(Request(text.text, None), judgements, model.has_opinions, topics)
+            topics = None if best is None else [best[row["id"]] for row in rows]
+            judged = Judged(Request(text.text, None), judgements, model.has_opinions, topics, has_parents=two_levels)
             built = ResultBuilder(judged, model.labels, requests=model.has_requests).build()
             terms = [row["term"] for row in rows if row["term"]] or [result["aspect"] for result in built]
             column = {COLUMN: text.column} if len(review.texts) > 1 else {}
@@ -89,8 +91,9 @@ def stored_results(database: Database) -> Iterator[tuple[int, list[dict[str, Any
         yield number, results
 
 
-def finding_frame(database: Database) -> Any:
-    rows = [{"review": number} | result for number, results in stored_results(database) for result in results]
+def finding_frame(database: Database, assigner: TopicAssigner | None) -> Any:
+    stored = stored_results(database, assigner)
+    rows = [{"review": number} | result for number, results in stored for result in results]
     return _frame(rows, {"review": int} | result_columns(database))
 
 

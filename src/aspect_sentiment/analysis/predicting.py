@@ -8,7 +8,7 @@ from itertools import islice
 from pathlib import Path
 
 from ..corpora.prediction_columns import COLUMN
-from ..pipelines.result_fields import result_parts
+from ..pipelines.result_fields import asked_for, result_parts
 from ..reviews.records import Review
 from ..reviews.table import ReviewTable
 from ..tables.cells import Row
@@ -35,7 +35,7 @@ def predictions_for(table: ReviewTable, reviews: Iterable[Review], analyser: Ana
 
 
 def flatten(table: ReviewTable, analyser: Analyser, analysed: Iterable[Analysed]) -> tuple[Types, Iterator[Row]]:
-    parts = result_parts(analyser.config, [name for name, value in analyser.arguments.items() if value])
+    parts = result_parts(analyser.config, asked_for(analyser.arguments))
     fields: dict[str, type] = {COLUMN: str} if len(table.text_columns) > 1 else {}
     return flat_rows(table.types, analysed, fields | flat_fields(parts, analyser.config.labels))
 

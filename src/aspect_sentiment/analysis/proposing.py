@@ -98,4 +98,5 @@ def find_topics(texts: Iterable[Any], model: Any = None) -> dict[str, list[str]]
     analyser, listener = Analyser(model), Listener()
     for warning in analyser.warnings(text.own_words for text in sample):
         listener.say(warning)
-    return topics_in_texts(sample, analyser, listener).topics
+    topics = topics_in_texts(sample, analyser, listener).topics
+    return {name: list(topic.examples) for name, topic in topics.items()}

@@ -1,5 +1,6 @@
 """What the writers of a report are given of a file that `predict` wrote, with a person's corrections."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -77,6 +78,15 @@ def _findings(
     )
 
 
+def _codebook(topics: Sequence[str], placed: Sequence[Placed]) -> list[Topic]:
+    """The topics, then their parents. Someone who retypes a topic may leave its parent, so the commonest counts."""
+    pairs = Counter((result.topic, result.parent) for _, result in placed if result.topic)
+    parent_of = {topic: parent for (topic, parent), _ in reversed(pairs.most_common())}
+    parents = list(dict.fromkeys(filter(None, map(parent_of.get, topics))))
+    positions: dict[str | None, int] = {parent: position for position, parent in enumerate(parents, len(topics))}
+    return [*(Topic(topic, positions.get(parent_of[topic])) for topic in topics), *map(Topic, parents)]
+
+
 def saved_contents(path: Path, options: ReadingOptions, analyser: Analyser, by_aspect: bool = False) -> Contents:
     table = open_source(path, options).read(True)
     rows = list(table.rows)
@@ -106,4 +116,4 @@ def saved_contents(path: Path, options: ReadingOptions, analyser: Analyser, by_a
         if result.topic
     ]
     codes = Codes(*np.array(coded, dtype=int).reshape(-1, 4).T)
-    return Contents(reviews, findings, labels, list(map(Topic, topics)), codes, notes=notes)
+    return Contents(reviews, findings, labels, _codebook(topics, placed), codes, notes=notes)

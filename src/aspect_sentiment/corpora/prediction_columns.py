@@ -11,7 +11,7 @@ COLUMN = "column"  # where there are several columns of texts, the one that a re
 NESTED = "predictions"  # in JSON Lines, the list of a row's results
 # Fields that come together. Where one of a group is missing, the rest may be the user's own.
 _GROUPS = (("start", "end"), ("opinion", "opinion_start", "opinion_end"), ("topic", "topic_score"))
-_ALONE = ("score", "request", "evidence")
+_ALONE = ("score", "request", "parent", "evidence")
 
 
 def free_name(name: str, taken: Iterable[str]) -> str:

@@ -46,6 +46,7 @@ class SavedResult(NamedTuple):
     score: float | None
     topic: str | None
     request: bool | None
+    parent: str | None = None
 
 
 @dataclass
@@ -154,6 +155,7 @@ class _Reader:
             _score(ours.get("score")),
             topic and self.topics.topic(topic),
             None if request is None else request.strip().lower() in ("true", "1", "yes"),
+            _words(ours.get("parent")),
         )
 
     def _read_with(self, review: SavedReview, cells: Row, source: Problems) -> list[str]:

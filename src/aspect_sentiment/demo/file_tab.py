@@ -24,7 +24,7 @@ from ..tables.cells import matching_columns
 from ..tables.reading import SUFFIXES, TEXT_NAMES, sheet_names
 from ..tables.settings import worded
 from ..tables.writing import write_rows
-from ..topics.files import topics_of_yaml
+from ..topics.files import topics_of_text
 from .widgets import ON_THE_MODEL, gr, listed, problem
 
 ENCODINGS = [
@@ -146,7 +146,7 @@ class FileTab:
         if not self.has_topics:
             return {"aspects": listed(typed)}
         # Plain names are welcome too, with commas or a line for each.
-        return {"topics": topics_of_yaml(typed, "Topics") if ":" in typed else listed(typed) or None}
+        return {"topics": topics_of_text(typed, "Topics") if ":" in typed else listed(typed) or None}
 
     def _write(self, progress: Any, choices: Choices, folder: str) -> list[Path]:
         """The report, and the results unless the upload is results already."""

@@ -5,6 +5,7 @@ from typing import Any, Literal, NamedTuple
 
 from ..pipelines.calls import Call
 from ..pipelines.hub_tasks import EndpointRequest
+from ..processing.topic_requests import senses
 
 MAX_TEXTS = 1000
 MAX_MENTIONS = 10_000  # of given aspects, in all texts. An aspect without any counts as one
@@ -47,7 +48,7 @@ def _measured(call: Call, asked: EndpointRequest) -> Admitted:
         check_limit(len(requests), MAX_TEXTS, "texts")
         check_limit(mentions, MAX_MENTIONS, "aspects, counting each mention")
     call = call._replace(requests=requests)
-    topics = call.during.get("topics", {}).items()
+    topics = [sense for name, topic in call.during.get("topics", {}).items() for sense in senses(name, topic)]
     phrases = [phrase for name, topic in topics for phrase in (name, topic.description, *topic.examples) if phrase]
     check_limit(len(phrases), MAX_PHRASES, "names, descriptions and examples of topics")
     check_limit(sum(map(len, phrases)), MAX_PHRASE_CHARACTERS, "characters in the topics")

@@ -25,6 +25,9 @@ class Span(BaseModel):
 class Topic(BaseModel):
     description: str | None = None
     examples: list[str] = []
+    parent: str | None = None
+    read_as: str | None = Field(None, description="The name that the model reads, if it is another.")
+    includes: dict[str, Any] = Field({}, description="The topics that were merged into this one.")
 
 
 Aspects = Annotated[list[str | Span] | None, Field(description="Terms and spans. By default the model finds them.")]
@@ -74,7 +77,7 @@ def _result_model(config: Any) -> Any:
     """Every field that this model's results can have. A field that was not asked for is absent."""
     asked = Parameters.model_fields.keys() - {head for head in ("opinions", "topics") if not getattr(config, head)}
     hints, fields = get_type_hints(Result), dict[str, Any]()
-    for name in result_types(result_parts(config, asked) | {"mentions"}):
+    for name in result_types(result_parts(config, asked) | {"mentions"} | ({"parents"} if config.topics else set())):
         fields[name] = _for_pydantic(hints[name]), ... if FIELDS[name].part == "always" else None
     return create_model("Result", **fields)
 

@@ -90,20 +90,20 @@ CREATE TABLE phrases (  -- the vectors of the codebook's names, descriptions and
     PRIMARY KEY (model, phrase)
 );
 
-CREATE TABLE topics (
+CREATE TABLE topics (  -- and their parents, which are headings with no codes of their own
     id INTEGER PRIMARY KEY,
     name TEXT NOT NULL,
-    phrase TEXT NOT NULL,  -- the name as the model reads it, which a rename leaves alone
-    parent INTEGER REFERENCES topics,
+    phrase TEXT,  -- the name as the model reads it, which a rename leaves alone. A parent has none
+    parent INTEGER REFERENCES topics DEFERRABLE INITIALLY DEFERRED,
     description TEXT NOT NULL,
     examples TEXT NOT NULL,  -- a JSON list
+    merged_into INTEGER REFERENCES topics DEFERRABLE INITIALLY DEFERRED,  -- which then has its reviews and checks
     position INTEGER  -- in the codebook. A topic that has left it has none, and stays for its checks
 );
 
 CREATE TABLE assignments (  -- derived from the findings and the codebook. A finding may have two
     finding INTEGER NOT NULL REFERENCES findings ON DELETE CASCADE,
     topic INTEGER NOT NULL,
-    score REAL,  -- only the best topic of a finding has one
     PRIMARY KEY (finding, topic)
 ) WITHOUT ROWID;
 
@@ -122,24 +122,30 @@ CREATE TABLE check_codes (
 );
 CREATE INDEX check_codes_by_review ON check_codes (review);
 
+CREATE VIEW current_check_codes (review, topic, label) AS  -- under the topics that the codebook has now
+    SELECT DISTINCT check_codes.review, listed.id, check_codes.label
+    FROM check_codes
+    JOIN topics AS checked ON checked.id = check_codes.topic
+    JOIN topics AS listed ON listed.id = coalesce(checked.merged_into, checked.id)
+    WHERE listed.position IS NOT NULL;
+
 CREATE VIEW code_sources (review, topic, label, finding) AS  -- a check outranks the model
     SELECT findings.review, assignments.topic, findings.label, findings.id
     FROM assignments
     JOIN findings ON findings.id = assignments.finding
     LEFT JOIN checks ON checks.review = findings.review
     WHERE checks.review IS NULL OR assignments.topic > checks.last_topic OR EXISTS (
-        SELECT 1 FROM check_codes
-        WHERE check_codes.review = checks.review AND check_codes.topic = assignments.topic
+        SELECT 1 FROM check_codes JOIN topics ON topics.id = check_codes.topic
+        WHERE check_codes.review = checks.review AND coalesce(topics.merged_into, topics.id) = assignments.topic
             AND coalesce(check_codes.label, findings.label) = findings.label
     )
     UNION ALL
-    SELECT check_codes.review, check_codes.topic, check_codes.label, NULL
-    FROM check_codes
-    JOIN topics ON topics.id = check_codes.topic
-    WHERE topics.position IS NOT NULL AND NOT EXISTS (
+    SELECT checked.review, checked.topic, checked.label, NULL
+    FROM current_check_codes AS checked
+    WHERE NOT EXISTS (
         SELECT 1 FROM findings JOIN assignments ON assignments.finding = findings.id
-        WHERE findings.review = check_codes.review AND assignments.topic = check_codes.topic
-            AND coalesce(check_codes.label, findings.label) = findings.label
+        WHERE findings.review = checked.review AND assignments.topic = checked.topic
+            AND coalesce(checked.label, findings.label) = findings.label
     );
 
 CREATE VIEW codes (review, topic, parent, label) AS  -- each review's distinct topics and labels, by name

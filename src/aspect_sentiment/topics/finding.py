@@ -73,4 +73,6 @@ def propose_topics(judged: Iterable[JudgedText], labels: Sequence[str], embed: E
     names = sorted((name for name in topics if counts[name]), key=lambda name: (-counts[name], name))
     if not names:
         raise too_few
-    return Proposal({name: topics[name] for name in names}, {name: counts[name] for name in names}, len(texts))
+    return Proposal(
+        parse_topics({name: topics[name] for name in names}), {name: counts[name] for name in names}, len(texts)
+    )

@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 
 from ..pipelines.judgements import Judgement
-from .files import topics_yaml
+from ..processing.topic_requests import Topics
+from .documents import topics_yaml
 
 MAX_OPINIONS = 30_000
 
@@ -18,7 +19,7 @@ class TooFewOpinions(ValueError):
 class Proposal:
     """Topics with their examples, the commonest first, and how many of the `texts` that were read have each."""
 
-    topics: dict[str, list[str]]
+    topics: Topics
     counts: dict[str, int]
     texts: int
 

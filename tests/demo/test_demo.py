@@ -2,16 +2,15 @@ import re
 import runpy
 from pathlib import Path
 
+import httpx
 import pytest
-from openpyxl import Workbook
 from playwright.sync_api import expect
 from transformers import pipeline
 
 from aspect_sentiment import draw_explanation
 from aspect_sentiment.demo import interface
-from aspect_sentiment.demo.interface import build_demo
+from aspect_sentiment.demo.interface import build_demo, launch_settings
 from aspect_sentiment.demo.text_tab import spellings
-from support.tiny import opinion_reviews
 
 
 @pytest.mark.parametrize(("architecture", "shown"), [("aclt", "<svg"), ("rilgnet", "Aspect correlations")])
@@ -26,7 +25,7 @@ def test_drawings_escape_the_text(build, architecture, shown):
 @pytest.fixture(scope="module")
 def url(topical):
     demo = build_demo(topical)
-    _, url, shared = demo.launch(server_name="127.0.0.1", prevent_thread_lock=True, quiet=True)
+    _, url, shared = demo.launch(**launch_settings(), prevent_thread_lock=True, quiet=True)
     assert shared is None and not demo.analytics_enabled
     yield url
     demo.close()
@@ -35,11 +34,6 @@ def url(topical):
 def choose(page, label, option):
     page.get_by_label(label, exact=True).click()
     page.get_by_role("option", name=option).click()
-
-
-def upload(page, path):
-    page.set_input_files("input[type=file]", path)
-    page.wait_for_selector(f"a[download='{path.name}']")
 
 
 def test_typed_names_are_topics_and_evidence_comes_on_request(url, page):
@@ -56,51 +50,42 @@ def test_typed_names_are_topics_and_evidence_comes_on_request(url, page):
     expect(page.locator("#explanation svg")).to_have_count(0)
 
 
-def test_a_windows_file_to_a_report_whose_results_can_be_uploaded(url, page, tmp_path):
-    lines = ["id;Avis écrit;Stars", *(f"{n};{row['text']};3" for n, row in enumerate(opinion_reviews()))]
-    (tmp_path / "mine.csv").write_text("\r\n".join(lines), encoding="cp1252")
+def answer(page, topics):
+    page.get_by_role("textbox", name="Topics").fill(topics)
+    page.get_by_role("button", name="Analyse", exact=True).click()
+    return page.locator("#drawing")
+
+
+def contrast(*colours):
+    def luminance(colour):
+        channels = [int(value) / 255 for value in re.findall(r"\d+", colour)[:3]]
+        linear = [c / 12.92 if c <= 0.04045 else ((c + 0.055) / 1.055) ** 2.4 for c in channels]
+        return 0.2126 * linear[0] + 0.7152 * linear[1] + 0.0722 * linear[2]
+
+    darker, lighter = sorted(map(luminance, colours))
+    return (lighter + 0.05) / (darker + 0.05)
+
+
+def test_the_answer_says_what_is_not_there_and_the_browser_keeps_no_text(url, page):
     page.goto(url)
-    page.get_by_role("tab", name="File").click()
-    upload(page, tmp_path / "mine.csv")
-    expect(page.locator("#message")).to_contain_text("“Encoding”")
-    choose(page, "Encoding", "Windows or Excel, Western")
-    expect(page.get_by_label("Rating column")).to_have_value("Stars")
-    choose(page, "Text column", "Avis écrit")
-    page.keyboard.press("Escape")
-    page.get_by_role("button", name="Propose topics").click()
-    expect(page.locator("#topics textarea")).to_have_value(re.compile(r"of \d+ reviews"), timeout=60_000)
-    page.locator("#topics textarea").fill("pasta: [great pasta]\nservice:")
-    page.get_by_role("button", name="Make the report").click()
-    report = page.frame_locator("#report iframe")
-    expect(report.locator("#summary")).to_contain_text(f"{len(lines) - 1} reviews", timeout=60_000)
-    report.locator("button.topic:has-text('service')").first.click()
-    expect(report.locator("blockquote").first).to_contain_text("Row ")
-    with page.expect_download() as download:
-        page.click("#downloads a[download='mine-results.xlsx']")
-    download.value.save_as(tmp_path / "again.xlsx")
-
-    page.get_by_label("Clear").first.click()
-    expect(page.locator("#report iframe")).to_have_count(0)
-    upload(page, tmp_path / "again.xlsx")
-    expect(page.get_by_label("Rating column")).to_have_value("Stars")
-    choose(page, "Text column", "Avis écrit")
-    page.keyboard.press("Escape")
-    page.get_by_role("button", name="Make the report").click()
-    expect(report.locator("#summary")).to_contain_text(f"{len(lines) - 1} reviews", timeout=60_000)
+    expect(answer(page, "pasta; service; screen")).to_contain_text("Not mentioned: screen.")
+    page.get_by_label("Look only for these very words").check()
+    expect(answer(page, "parking")).to_contain_text("The review has none of these words")
+    expect(page.locator("#drawing")).not_to_contain_text("no opinion")
+    assert "pasta" not in page.evaluate("JSON.stringify([localStorage, sessionStorage])")
+    hint = page.get_by_text("Separated by commas").evaluate("hint => getComputedStyle(hint).color")
+    assert contrast(hint, "rgb(255, 255, 255)") >= 4.5
 
 
-def test_a_workbook_opens_on_its_sheet_of_reviews_and_an_empty_one_says_so(url, page, tmp_path):
-    book = Workbook()
-    book.active.append(["Notes"])
-    book.create_sheet("May").append(["id", "Review"])
-    book.save(tmp_path / "two.xlsx")
-    page.goto(url)
-    page.get_by_role("tab", name="File").click()
-    upload(page, tmp_path / "two.xlsx")
-    expect(page.get_by_label("Sheet")).to_have_value("May")
-    page.get_by_role("button", name="Make the report").click()
-    expect(page.locator("#message [role=alert]")).to_have_text("two.xlsx has a header but no reviews.")
-    expect(page.locator("#message [role=alert]")).to_be_in_viewport()
+def test_a_verdict_on_the_whole_text_is_drawn_with_its_request_and_its_lack_of_a_topic():
+    result = {"aspect": None, "start": None, "end": None, "opinion": None, "label": "negative", "score": 0.9}
+    drawing = draw_explanation("Add dark mode", [result | {"request": True, "topic": None, "evidence": []}])
+    assert "The whole text: negative (90%) · a request · fits no topic" in re.sub("<.*?>", "", drawing)
+
+
+def test_the_demo_takes_no_file_and_no_foreign_host(url):
+    assert httpx.get(url, headers={"Host": "rebound.example"}).status_code == 403
+    assert httpx.post(f"{url}gradio_api/upload", files={"files": ("a.csv", b"text")}).status_code == 413
 
 
 def test_plain_words_are_found_as_the_text_spells_them():

@@ -15,8 +15,7 @@ python_version: "3.12"
 app_file: app.py
 ---
 
-What does a review say about each thing that it mentions? Type one, or upload a file of them.
-A file and its report are deleted when you close the page, and otherwise after an hour.
+What does a review say about each thing that it mentions? Type one. It is not kept.
 """
 APP = """import os
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""The tab that analyses one review."""
+"""The form that analyses one review."""
 
 import html
 import re
@@ -9,7 +9,7 @@ from ..analysis.analyser import Analyser
 from ..pipelines.explanations import explain_request
 from ..pipelines.result_fields import Result
 from ..processing.words import Pair, is_boundary
-from ..report.drawing import draw_explanation
+from ..report.drawing import WHOLE_TEXT, draw_explanation
 from .widgets import ON_THE_MODEL, gr, listed, problem
 
 EXAMPLE = "The pasta was great but the service was slow."
@@ -33,6 +33,18 @@ def _pair(result: Result) -> Pair:
     return tuple(None if span[0] is None else span for span in (aspect, opinion))  # type: ignore[return-value]
 
 
+def _remarks(results: list[Result], names: list[str], as_words: bool) -> list[str]:
+    """What the drawing leaves unsaid. Words that the review lacks are in the drawing."""
+    judged = [result for result in results if result["label"]]
+    if as_words and names:
+        return [] if judged else ["The review has none of these words, and no others were looked at."]
+    remarks = [] if judged else ["The model found no opinion in this review."]
+    found = {result.get("topic") for result in judged}
+    if absent := [name for name in names if name not in found]:
+        remarks.append(f"Not mentioned: {', '.join(absent)}.")
+    return remarks
+
+
 @dataclass
 class TextTab:
     analyser: Analyser
@@ -42,7 +54,7 @@ class TextTab:
         if not text.strip():
             raise ValueError("The review is empty. Type or paste one.")
         if len(text) > MAX_CHARACTERS:
-            raise ValueError(f"The review is over {MAX_CHARACTERS:,} characters. Use the File tab.")
+            raise ValueError(f"The review is over {MAX_CHARACTERS:,} characters. Try a part of it.")
         if not names and not config.tagger:
             raise ValueError("This model cannot find aspects by itself. Name them above.")
         asked: dict[str, Any] = {"topics": names or None}
@@ -58,12 +70,13 @@ class TextTab:
             return problem(error), None, gr.Dropdown(visible=False), ""
         judged = [result for result in results if result["label"]]
         words = [", ".join(filter(None, (result["aspect"], result.get("opinion")))) for result in judged]
-        choices = [(f"{number + 1}. {name}", number) for number, name in enumerate(words)]
-        opinions = " The underlined words are the <b>opinion</b>." * self.analyser.pipe.model.config.opinions
-        legend = LEGEND.format(opinions=opinions) if judged else "<p>The model found no opinion in this review.</p>"
+        choices = [(f"{number + 1}. {name or WHOLE_TEXT}", number) for number, name in enumerate(words)]
+        opinions = " The underlined words are the <b>opinion</b>." if self.analyser.config.opinions else ""
+        legend = LEGEND.format(opinions=opinions) if judged else ""
         menu = gr.Dropdown(choices=choices, value=None, visible=bool(judged))
-        doubts = "".join(f'<p role="status">{html.escape(each)}</p>' for each in self.analyser.warnings([text]))
-        return doubts + draw_explanation(text, results) + legend, (text, judged), menu, ""
+        remarks = [*_remarks(results, listed(typed), as_words), *self.analyser.warnings([text])]
+        said = "".join(f'<p role="status" style="margin-top:14px">{html.escape(each)}</p>' for each in remarks)
+        return draw_explanation(text, results) + said + legend, (text, judged), menu, ""
 
     def explain(self, analysed: tuple[str, list[Result]] | None, number: int | None) -> str:
         if analysed is None or number is None:
@@ -77,7 +90,7 @@ class TextTab:
         config = self.analyser.pipe.model.config
         has_topics = config.topics and config.tagger
         text = gr.Textbox(EXAMPLE, label="Review", lines=2)
-        hint = "Separated by commas." + " Optional." * config.tagger
+        hint = "Separated by commas or semicolons." + (" Optional." if config.tagger else "")
         names = gr.Textbox(
             "" if config.tagger else "pasta, service", label="Topics" if has_topics else "Aspects", info=hint
         )

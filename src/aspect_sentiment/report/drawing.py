@@ -9,6 +9,7 @@ Result = Mapping[str, Any]
 COLOURS = {"positive": "#1f7a70", "neutral": "#6f7785", "negative": "#c8452f"}
 OTHER_COLOUR = "#2f66b0"
 CONTEXT_CHARACTERS = 200
+WHOLE_TEXT = "The whole text"
 
 
 class Drawing(str):
@@ -50,7 +51,7 @@ def _weighted(text: str, result: Result, words: Sequence[Result], colour: str) -
     most = max((word["weight"] for word in words), default=0) or 1
     marks = _marks(result)[:1] if result["aspect"] is not None else []
     marks += [(w["start"], w["end"], _shade(w["weight"] / most, colour)) for w in words] + _marks(result)
-    start, end = min(mark[0] for mark in marks), max(mark[1] for mark in marks)
+    start, end = min((mark[0] for mark in marks), default=0), max((mark[1] for mark in marks), default=0)
     return _marked(text, marks, max(start - CONTEXT_CHARACTERS, 0), end + CONTEXT_CHARACTERS)
 
 
@@ -104,8 +105,12 @@ def _explanation(text: str, result: Result) -> str:
     verdict = f'<b style="color:{_colour(result["label"])}">{escape(result["label"])}</b> ({result["score"]:.0%})'
     names = [f"<b>{escape(result['aspect'])}</b>"] if result["aspect"] is not None else []
     names += [f"“{escape(result['opinion'])}”"] if result.get("opinion") else []
-    topic = f" · {escape(result['topic'])}" if result.get("topic") else ""
-    parts = [f'<div style="margin-top:14px">{", ".join(names)}: {verdict}{topic}</div>']
+    facts = [verdict]
+    if result.get("request"):
+        facts.append("a request")
+    if "topic" in result:
+        facts.append(escape(result["topic"] or "fits no topic"))
+    parts = [f'<div style="margin-top:14px">{", ".join(names) or WHOLE_TEXT}: {" · ".join(facts)}</div>']
     if "evidence" in result:
         parts += [_caption("Evidence"), _weighted(text, result, result["evidence"], _colour(result["label"]))]
     if result.get("tree"):

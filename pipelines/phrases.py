@@ -1,7 +1,9 @@
 """A model's vectors of phrases, and the topic assigner that stands on them."""
 
+import hashlib
 from collections.abc import Sequence
 from functools import partial
+from typing import Any
 
 import numpy as np
 import torch
@@ -9,6 +11,7 @@ import torch
 from ..processing.topic_requests import Topics
 from .inference import batches
 from .judgements import Vectors
+from .lessons import check_model
 from .model_protocol import SentimentModel
 from .topic_assigner import TopicAssigner
 from .topic_rules import TopicRule
@@ -23,5 +26,17 @@ def embed_phrases(model: SentimentModel, phrases: Sequence[str]) -> Vectors:
     return vectors
 
 
+def weights_digest(model: Any) -> str:
+    """A hash of all of a model's weights."""
+    digest = hashlib.sha256()
+    for _, weight in sorted(model.state_dict().items()):
+        digest.update(weight.cpu().flatten().view(torch.uint8).numpy().data)
+    for _, content in sorted(getattr(model.encoder, "files", {}).items()):  # an ONNX export's
+        digest.update(content)
+    return digest.hexdigest()[:32]
+
+
 def topic_assigner(model: SentimentModel, topics: Topics) -> TopicAssigner:
+    if any(topic.taught for topic in topics.values()):
+        check_model(topics, weights_digest(model))
     return TopicAssigner(topics, partial(embed_phrases, model), TopicRule.of(model.config))

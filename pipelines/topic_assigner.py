@@ -1,5 +1,6 @@
 """Filing findings under topics by their vectors. The pipeline, evaluation, a teacher and an analysis all use this."""
 
+import copy
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
@@ -8,6 +9,7 @@ from numpy.typing import NDArray
 
 from ..processing.topic_requests import Topics, senses
 from .judgements import Judgement, Vectors
+from .lessons import corrected, lessons_of
 from .topic_rules import OVERALL, SAME_MEANING, TopicRule
 
 Embed = Callable[[Sequence[str]], Vectors]  # phrases to `[phrases, width]` unit vectors
@@ -50,12 +52,18 @@ class TopicAssigner:
         # A remark on the whole thing, such as "love it", fits none of the topics, unless one of them means the same.
         has_overall = any(group[0] @ overall >= SAME_MEANING for group in groups)
         self._rival = np.zeros_like(overall) if has_overall else overall
+        self.lessons = lessons_of(topics, len(overall))
 
-    def logits(self, vectors: NDArray[Any]) -> Vectors:
+    def with_lessons(self, lessons: Vectors) -> "TopicAssigner":
+        other = copy.copy(self)
+        other.lessons = lessons
+        return other
+
+    def logits(self, vectors: NDArray[Any], is_whole_text: NDArray[Any] | None = None) -> Vectors:
         """`[findings, topics]`. A topic fits where its logit is above 0."""
-        return self._scored(vectors)[0]
+        return self._scored(vectors, np.zeros(len(vectors), bool) if is_whole_text is None else is_whole_text)[0]
 
-    def _scored(self, vectors: NDArray[Any]) -> tuple[Vectors, Vectors]:
+    def _scored(self, vectors: NDArray[Any], is_whole_text: NDArray[Any]) -> tuple[Vectors, Vectors]:
         """The logits, and the probabilities that go with them."""
         logits, probabilities = np.empty((2, len(vectors), len(self.names)), dtype=np.float32)
         for start in range(0, len(vectors), FINDINGS_AT_ONCE):
@@ -64,6 +72,9 @@ class TopicAssigner:
             cosines = _highest_of_runs(self._phrase_vectors @ block.T, self._group_starts)
             of_senses = self.rule.score(cosines, block @ self._rival)
             logits[part], probabilities[part] = (_highest_of_runs(each.T, self._sense_starts) for each in of_senses)
+            if self.lessons is not None:
+                logits[part] = corrected(logits[part], self.lessons, block, is_whole_text[part])
+                probabilities[part] = (1 + np.tanh(logits[part] / 2)) / 2
         return logits, probabilities
 
     def assign(
@@ -73,7 +84,7 @@ class TopicAssigner:
 
         The finding for a whole text takes only the topics that none of the text's opinions has.
         """
-        logits, probabilities = self._scored(vectors)
+        logits, probabilities = self._scored(vectors, is_whole_text)
         fits = logits > 0
         shown = np.zeros((texts.max(initial=0) + 1, len(self.names)), dtype=bool)
         findings, topics = fits[has_opinion].nonzero()

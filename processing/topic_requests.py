@@ -9,6 +9,13 @@ MAX_EXAMPLES = 50
 MAX_PHRASE_CHARACTERS = 1000
 
 
+class Taught(NamedTuple):
+    """What checks taught one model of a topic. `pipelines.lessons` reads it."""
+
+    model: str  # a hash of its weights
+    terms: str  # little-endian float16, in base64
+
+
 class Topic(NamedTuple):
     """What a user says of a topic, beside its name."""
 
@@ -17,6 +24,7 @@ class Topic(NamedTuple):
     parent: str | None = None  # a heading, which the model does not read
     read_as: str | None = None  # the name that the model reads instead, so that a rename moves no review
     includes: tuple[tuple[str, "Topic"], ...] = ()  # the topics that were merged into it, by name
+    taught: Taught | None = None
 
 
 Topics = dict[str, Topic]
@@ -49,6 +57,7 @@ def plain_topics(topics: Topics) -> dict[str, dict[str, Any]]:
     plain = {}
     for name, topic in topics.items():
         fields = topic._asdict() | {"examples": list(topic.examples), "includes": plain_topics(dict(topic.includes))}
+        fields["taught"] = topic.taught and topic.taught._asdict()
         plain[name] = {key: value for key, value in fields.items() if value}
     return plain
 
@@ -80,6 +89,15 @@ def _included(name: str, topics: Any) -> tuple[tuple[str, Topic], ...]:
     return tuple(included.items())
 
 
+def _taught(name: str, taught: Any) -> Taught | None:
+    if taught is None or isinstance(taught, Taught):
+        return taught
+    is_whole = isinstance(taught, Mapping) and set(taught) == set(Taught._fields)
+    if not is_whole or not all(isinstance(value, str) for value in taught.values()):
+        raise TypeError(f"`taught` of the topic {name!r:.60} must be as an analysis gives it.")
+    return Taught(**taught)
+
+
 def _topic(name: str, meaning: Any) -> Topic:
     """A string is a description, a list holds examples, and a mapping has any of a `Topic`'s fields."""
     fields: Mapping[str, Any]
@@ -103,6 +121,7 @@ def _topic(name: str, meaning: Any) -> Topic:
         parent=phrase("parent"),
         read_as=phrase("read_as"),
         includes=_included(name, fields["includes"]) if fields.get("includes") else (),
+        taught=_taught(name, fields.get("taught")),
     )
 
 

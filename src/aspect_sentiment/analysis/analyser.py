@@ -99,20 +99,19 @@ class Analyser:
         return other
 
     @cached_property
+    def weights(self) -> str:
+        from ..pipelines.phrases import weights_digest
+
+        return weights_digest(self.pipe.model)
+
+    @property
     def identity(self) -> str:
         """A hash of all the weights, and of the settings and the arguments that change what is found with them."""
-        import torch
-
-        model, config = self.pipe.model, self.config
+        config = self.config
         thresholds = config.tag_threshold, config.opinion_threshold, config.topic_threshold
         settings = config.labels, config.temperature, config.max_length, config.lowercase, thresholds
         arguments = sorted((name, value) for name, value in self.arguments.items() if value)
-        digest = hashlib.sha256(ascii((settings, arguments)).encode())
-        for _, weight in sorted(model.state_dict().items()):
-            digest.update(weight.cpu().flatten().view(torch.uint8).numpy().data)
-        for _, content in sorted(getattr(model.encoder, "files", {}).items()):  # an ONNX export's
-            digest.update(content)
-        return digest.hexdigest()
+        return hashlib.sha256(ascii((self.weights, settings, arguments)).encode()).hexdigest()
 
     def described(self) -> StoredModel:
         self._check_arguments()
@@ -120,6 +119,7 @@ class Analyser:
         return StoredModel(
             name=self.name,
             identity=self.identity,
+            weights=self.weights,
             labels=config.labels,
             width=config.encoder_config.hidden_size,
             has_opinions=config.opinions,

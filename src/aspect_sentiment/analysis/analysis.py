@@ -13,9 +13,10 @@ from ..report.grouping import read_groups
 from ..report.writing import REPORT_SUFFIXES, check_options, summary_html, write_report
 from ..reviews.options import ReadingOptions
 from ..reviews.sources import split_sources
-from ..store.codebook import read_codebook, topics_of
+from ..store.codebook import read_codebook
 from ..store.database import Database
 from ..store.findings import current_model
+from ..store.lessons import taught_topics
 from ..store.reviews import Layout, count_reviews, read_layout, remove_review, was_removed
 from ..tables.destinations import check_output, reserved
 from ..tables.writing import cell_text
@@ -28,12 +29,13 @@ from .contents import group_columns, stored_contents
 from .exports import Incoming, read_exports
 from .frames import code_frame, finding_frame, review_frame
 from .listener import Listener
+from .loop import CheckingLoop
 from .matching import Added
 
 PathLike = str | os.PathLike[str]
 
 
-class Analysis:
+class Analysis(CheckingLoop):
     """Make one with `analyse`, or open a stored one with `Analysis.open`. Every change is saved at once."""
 
     def __init__(self, database: Database, analyser: Analyser, listener: Listener | None = None) -> None:
@@ -79,7 +81,9 @@ class Analysis:
             if exports:
                 database.check()
             if topics is not None:
+                self._coder.check_lessons(topics)
                 self.codebook.replace(topics)
+                self._coder.adopt_lessons(topics)
             elif self._coder.is_model_given:
                 self._coder.use_model()
             added = list(map(self._add, exports))
@@ -123,14 +127,17 @@ class Analysis:
                 waiting = [key for key in wanted if not was_removed(database, key)]
                 if unknown := [key for key in waiting if not remove_review(database, key)]:
                     raise ValueError(f"No review has the key {unknown[0]!r:.60}, so none was removed.")
+                if database.value("SELECT count(*) FROM lessons WHERE NOT is_given"):
+                    self._coder.learn()  # their checks are gone, and so is what those taught
             database.compact()
         return len(waiting)
 
     @property
     def topics(self) -> dict[str, dict[str, Any]] | None:
-        """The codebook as plain JSON, which the pipeline and the server take."""
+        """The codebook with what it was taught, as plain JSON, which the pipeline and the server take."""
         with self.database.reading():
-            return plain_topics(topics_of(read_codebook(self.database))) or None
+            model, codebook = current_model(self.database), read_codebook(self.database)
+            return plain_topics(taught_topics(self.database, model, codebook)) if model and codebook else None
 
     def reviews(self) -> Any:
         """A DataFrame of `review`, `text`, `rating`, `date` and the user's columns."""

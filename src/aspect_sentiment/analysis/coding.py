@@ -8,11 +8,12 @@ from typing import TypeVar
 import numpy as np
 
 from ..pipelines.judgements import Vectors
+from ..pipelines.lessons import check_model, lessons_of
 from ..pipelines.topic_assigner import TopicAssigner
 from ..pipelines.topic_rules import TopicRule
-from ..processing.topic_requests import senses
-from ..reviews.records import Review
-from ..store.codebook import StoredTopic, TopicRow, assign_topics, codebook_of, read_codebook, topics_of, write_tree
+from ..processing.topic_requests import Topics, name_key, senses
+from ..reviews.records import Review, Text
+from ..store.codebook import StoredTopic, TopicRow, assign_topics, codebook_of, read_codebook, topic_ids, write_tree
 from ..store.database import Database
 from ..store.findings import (
     Finding,
@@ -25,6 +26,7 @@ from ..store.findings import (
     write_findings,
     write_phrases,
 )
+from ..store.lessons import has_examples, taught_topics, unread_outside_texts, write_lessons, write_outside_findings
 from ..store.reviews import (
     count_reviews,
     finish_export,
@@ -37,6 +39,7 @@ from ..store.reviews import (
 )
 from .analyser import Analyser
 from .exports import Incoming
+from .learning import learn
 from .listener import Listener
 from .matching import Added, Match, Matcher, State, give_keys
 
@@ -101,8 +104,13 @@ class Coder:
             for review in reviews
         ]
 
-    def _assigner(self, model: StoredModel, codebook: Sequence[StoredTopic], may_embed: bool = True) -> TopicAssigner:
-        """The vectors of its phrases are stored, so the model is needed only for new ones."""
+    def _assigner(
+        self, model: StoredModel, codebook: Sequence[StoredTopic], may_embed: bool = True, learnt: bool = False
+    ) -> TopicAssigner:
+        """The vectors of its phrases are stored, so the model is needed only for new ones.
+
+        Only if `learnt` does it have the lessons of this analysis's own checks.
+        """
         if model.topic_rule is None:
             raise ValueError(NO_TOPIC_HEAD)
 
@@ -118,13 +126,60 @@ class Coder:
                 known |= vectors
             return np.array([known[phrase] for phrase in phrases])
 
-        return TopicAssigner(topics_of(codebook), embed, TopicRule(**model.topic_rule))
+        with self.database.reading():
+            topics = taught_topics(self.database, model, codebook, only_given=not learnt)
+        return TopicAssigner(topics, embed, TopicRule(**model.topic_rule))
+
+    def _code_all(self, model: StoredModel, codebook: Sequence[StoredTopic], assigner: TopicAssigner) -> None:
+        assign_topics(self.database, model, codebook, learn(self.database, model, codebook, assigner))
+
+    def learn(self) -> None:
+        """Fit the lessons to the checks as they are now, and code every review again."""
+        with self.database.writing():
+            model, codebook = current_model(self.database), read_codebook(self.database)
+            if model and codebook:
+                self._code_all(model, codebook, self._assigner(model, codebook, may_embed=False))
+
+    def read_outside_texts(self, model: StoredModel) -> None:
+        with self.database.reading():
+            texts = unread_outside_texts(self.database, model)
+        if texts:
+            judged = list(self.analyser.judge(Text("text", None, text, text) for text in texts))
+            with self.database.writing():
+                for text, own in zip(texts, judged, strict=True):
+                    write_outside_findings(self.database, model, text, (judgement for _, judgement in own))
+
+    def check_lessons(self, topics: Topics) -> None:
+        """Refuse what was taught to another model than the one that is going to code."""
+        if any(topic.taught for topic in topics.values()):
+            with self.database.reading():
+                stored = None if self.is_model_given else current_model(self.database)
+            model = stored or self.analyser.described()
+            check_model(topics, model.weights)
+            lessons_of(topics, model.width)
+
+    def adopt_lessons(self, topics: Topics) -> None:
+        """Keep what another analysis taught these topics, as the start for this one's own checks.
+
+        Where there are checks already, the lessons may be their own, which would then measure themselves.
+        """
+        database = self.database
+        with database.writing():
+            model, ids = current_model(database), topic_ids(database)
+            taught = {ids[name_key(name)]: topic.taught for name, topic in topics.items() if topic.taught}
+            if model is None or not taught:
+                return
+            if has_examples(database):
+                self.listener.say(f"{database.name} learns from its own checks, and not from what the topics bring.")
+                return
+            write_lessons(database, taught, is_given=True)
+            self.learn()
 
     def stored_assigner(self) -> TopicAssigner | None:
         """The one that gave the stored codes, if there is a codebook. It needs no model."""
         with self.database.reading():
             model, codebook = current_model(self.database), read_codebook(self.database)
-            return self._assigner(model, codebook, may_embed=False) if model and codebook else None
+            return self._assigner(model, codebook, may_embed=False, learnt=True) if model and codebook else None
 
     def use_model(self) -> StoredModel:
         """Load the model. If the stored findings are another's, they stay until this one has read every review."""
@@ -143,10 +198,12 @@ class Coder:
             )
             self._encode_again(model)
         assigner = self._assigner(model, codebook) if codebook else None
+        if assigner:
+            self.read_outside_texts(model)
         with database.writing():
             make_current(database, model)
             if assigner:
-                assign_topics(database, model, codebook, assigner)
+                self._code_all(model, codebook, assigner)
         if total:
             database.compact()
         return model
@@ -190,7 +247,7 @@ class Coder:
             assigner = self._assigner(model, codebook)
         with database.writing():
             write_tree(database, rows)
-            assign_topics(database, model, codebook, assigner)
+            self._code_all(model, codebook, assigner)
 
     def add(self, incoming: Incoming) -> Added:
         """Store the export's new and changed reviews, a batch at a time."""
@@ -228,7 +285,7 @@ class Coder:
         database = self.database
         with database.reading():
             columns, codebook = read_layout(database).text_columns, read_codebook(database)
-        assigner = self._assigner(model, codebook) if codebook else None
+        assigner = self._assigner(model, codebook, learnt=True) if codebook else None
         with self.listener.progress("Analysing", total) as advance:
             for batch in _batches(reviews):
                 found = self._findings([review for _, review in batch], columns)

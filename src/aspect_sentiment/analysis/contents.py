@@ -12,6 +12,7 @@ from ..store.codebook import checked_findings, read_codes, read_tree
 from ..store.database import Database
 from ..store.findings import StoredModel, current_model, read_findings, vectors_of
 from ..store.reviews import Layout, read_exports, read_layout, read_stored
+from .measuring import measure
 
 
 def group_columns(layout: Layout) -> list[str]:
@@ -83,6 +84,14 @@ def _stored_reviews(database: Database) -> tuple[Reviews, list[str]]:
     return reviews, list(dict.fromkeys(warnings))
 
 
+def _coding_notes(database: Database) -> list[str]:
+    rows = database.execute("SELECT coder, count(*) FROM checks GROUP BY coder")
+    return [
+        f"{f'The language model {coder}' if coder else 'A person'} coded {count:,} of the reviews."
+        for coder, count in rows
+    ]
+
+
 def stored_contents(database: Database, by_aspect: bool = False) -> Contents:
     """Use it inside `database.reading()`, as the vectors are read only when a writer asks for them."""
     model, (reviews, warnings) = current_model(database), _stored_reviews(database)
@@ -102,8 +111,11 @@ def stored_contents(database: Database, by_aspect: bool = False) -> Contents:
             label=rows["label"],
             finding=_positions(found["id"], rows["finding"]),
         )
-    topics = [
-        Topic(t.name, topic_ids.index(t.parent) if t.parent in topic_ids else None, t.description) for t in codebook
-    ]
+    accuracy = measure(database, in_full=bool(codebook))
+    places: dict[int | None, int] = {topic: place for place, topic in enumerate(topic_ids)}
+    topics = [Topic(t.name, places.get(t.parent), t.description, accuracy.topics.get(t.id)) for t in codebook]
     findings, name = _findings(database, model, found, review_ids), model.name.replace("\\", "/").rpartition("/")[2]
-    return Contents(reviews, findings, model.labels, topics, codes, model=name or None, warnings=warnings)
+    measured, notes = (accuracy.overall, _coding_notes(database)) if codebook else (None, [])
+    return Contents(
+        reviews, findings, model.labels, topics, codes, measured, name or None, warnings + accuracy.notes, notes
+    )

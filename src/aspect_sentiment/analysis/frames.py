@@ -17,6 +17,7 @@ from ..store.codebook import best_topics, read_codebook
 from ..store.database import Database
 from ..store.findings import current_model, judgement_of, read_findings
 from ..store.reviews import read_layout, read_stored
+from .measuring import Accuracy, accuracy_rows
 
 INPUT_PREFIX = "input_"  # before a user's column that is named like one of ours
 _DTYPES = {int: "Int64", float: "float64"}  # the rest stay objects, so that what is missing is `None`
@@ -101,3 +102,12 @@ def code_frame(database: Database) -> Any:
     types = {"review": int, "topic": str, "parent": str, "label": str}
     rows = database.execute("SELECT review, topic, parent, label FROM codes ORDER BY review, topic, label")
     return _frame([dict(zip(types, row, strict=True)) for row in rows], types)
+
+
+def sample_frame(rows: Sequence[Mapping[str, Any]]) -> Any:
+    return _frame(rows, dict.fromkeys(rows[0], object))
+
+
+def accuracy_frame(database: Database, accuracy: Accuracy) -> Any:
+    rows = accuracy_rows(database, accuracy)
+    return _frame(rows, dict.fromkeys(rows[0], float) | {"topic": str, "parent": str, "checked": int, "needed": int})

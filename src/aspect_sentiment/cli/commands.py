@@ -19,6 +19,7 @@ from .models import export, push, train
 from .predict import predict
 from .report import report
 from .serve import serve
+from .teach import accuracy, sample, teach
 from .topics import topics
 from .wording import in_flags
 
@@ -57,7 +58,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for command in (analyse, report, remove, predict, topics):
+for command in (analyse, sample, teach, accuracy, report, remove, predict, topics):
     app.command(cls=Command)(command)
 for model_command in (evaluate, export, push, demo, serve):
     app.command(cls=ModelCommand)(model_command)

@@ -34,6 +34,7 @@ Delimiter = Annotated[str | None, Option(help="The separator of a CSV or text fi
 Sheet = Annotated[str | None, Option(help="The sheet of a workbook.")]
 Device = Annotated[str | None, Option(help="Such as cpu or cuda:1. By default a GPU if there is one.")]
 Fast = Annotated[bool, Option("--fast", help="Run in int8 on the CPU. Needs the `onnx` extra.")]
+KeepContacts = Annotated[bool, Option("--keep-contacts", help="Do not mask emails, phone numbers and card numbers.")]
 Overwrite = Annotated[
     bool, Option("--overwrite", help="Replace an output that you have changed, or that something else wrote.")
 ]

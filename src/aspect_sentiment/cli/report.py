@@ -28,9 +28,7 @@ def report(
     ] = None,
     groups: Annotated[Path | None, Option(help="Terms to count together: YAML, or a table of group and term.")] = None,
     title: Annotated[str | None, Option(help="By default, the input's name.")] = None,
-    keep_contacts: Annotated[
-        bool, Option("--keep-contacts", help="Do not mask emails, phone numbers and card numbers.")
-    ] = False,
+    keep_contacts: options.KeepContacts = False,
     overwrite: options.Overwrite = False,
     text_column: options.TextColumn = None,
     question: options.Question = None,

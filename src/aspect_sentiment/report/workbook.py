@@ -26,7 +26,7 @@ SUMMARY_COLUMNS = 8
 DATE, NUMBER = Format(str, "yyyy-mm-dd"), Format(str, "General")
 
 
-def _cell_text(text: str) -> str:
+def cell_text(text: str) -> str:
     """As much of a text as a cell holds."""
     text = encodable(text)
     while not fits_xlsx(text):
@@ -42,7 +42,7 @@ class _Book:
     def write_row(self, sheet: Any, row: int, cells: Iterable[Any], styles: Sequence[Any]) -> None:
         for column, cell in enumerate(cells):
             if isinstance(cell, str):
-                sheet.write_string(row, column, _cell_text(cell), styles[column])
+                sheet.write_string(row, column, cell_text(cell), styles[column])
             elif isinstance(cell, date):
                 sheet.write_datetime(row, column, cell, styles[column])
             elif cell is not None:

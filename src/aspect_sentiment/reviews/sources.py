@@ -10,6 +10,7 @@ from typing import Any
 
 from ..processing.text_requests import is_missing
 from ..tables.cells import SAMPLED_ROWS, Row, Table, matching_columns
+from ..tables.headers import HeaderTest
 from ..tables.reading import SUFFIXES, TableFile
 from ..tables.subheaders import further_rows, read_heading
 from ..tables.text_files import DEFAULT_ENCODING
@@ -31,7 +32,7 @@ class Source:
         return self.file or IN_MEMORY
 
 
-def _open_file(path: Path, options: ReadingOptions) -> Source:
+def _open_file(path: Path, options: ReadingOptions, other_header: HeaderTest | None) -> Source:
     if not path.is_file():
         raise FileNotFoundError(f"{path} is not a file.")
     try:
@@ -45,6 +46,8 @@ def _open_file(path: Path, options: ReadingOptions) -> Source:
     named = options.text_columns
 
     def is_header(cells: list[str]) -> bool:
+        if other_header and other_header(cells):
+            return True
         return bool(matching_columns(cells, named)) if named else names_texts(cells)
 
     return Source(str(path), TableFile(path, is_header, encoding, delimiter, options.sheet).read)
@@ -86,9 +89,10 @@ def _data_frame(frame: Any) -> Source:
     return Source(None, lambda _: replace(source.read(False), labels=labels, left_out=[further_rows(heading.height)]))
 
 
-def open_source(source: Any, options: ReadingOptions) -> Source:
+def open_source(source: Any, options: ReadingOptions, other_header: HeaderTest | None = None) -> Source:
+    """A file's header is the row that names its texts, or that passes `other_header`."""
     if isinstance(source, str | os.PathLike):
-        return _open_file(Path(source), options)
+        return _open_file(Path(source), options, other_header)
     if hasattr(source, "itertuples"):  # a DataFrame
         return _data_frame(source)
     if isinstance(source, Mapping | bytes) or not isinstance(source, Iterable):

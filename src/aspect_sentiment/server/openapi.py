@@ -28,6 +28,7 @@ class Topic(BaseModel):
     parent: str | None = None
     read_as: str | None = Field(None, description="The name that the model reads, if it is another.")
     includes: dict[str, Any] = Field({}, description="The topics that were merged into this one.")
+    taught: dict[str, str] | None = Field(None, description="What an analysis learnt from its checks, for this model.")
 
 
 Aspects = Annotated[list[str | Span] | None, Field(description="Terms and spans. By default the model finds them.")]

@@ -27,6 +27,7 @@ class StoredModel:
 
     name: str
     identity: str
+    weights: str  # a hash of those alone, which taught topics name
     labels: list[str]
     width: int
     has_opinions: bool

@@ -15,6 +15,8 @@ from ..tables.escapes import encodable
 from ..tables.writing import json_line
 from .database import Database, as_json
 
+HAS_WORDS = "trim(text, char(9, 10, 13, 32, 160)) != ''"  # a condition on `texts`
+
 
 @dataclass
 class Layout:

@@ -122,6 +122,54 @@ CREATE TABLE check_codes (
 );
 CREATE INDEX check_codes_by_review ON check_codes (review);
 
+CREATE TABLE draws (  -- each review that was offered for checking
+    review INTEGER PRIMARY KEY REFERENCES reviews ON DELETE CASCADE,
+    is_random INTEGER NOT NULL,
+    last_topic INTEGER NOT NULL  -- the highest id of a topic then
+);
+
+CREATE TABLE replies (  -- of a language model, usable or not
+    review INTEGER NOT NULL REFERENCES reviews ON DELETE CASCADE,
+    asked BLOB NOT NULL,  -- a hash of the coder and its instructions
+    reply TEXT NOT NULL,  -- a JSON string
+    PRIMARY KEY (review, asked)
+);
+
+CREATE TABLE outside_texts (  -- coded texts that teach, but are no reviews and count in no figure
+    text TEXT PRIMARY KEY,
+    codes TEXT NOT NULL,  -- a JSON list of pairs: a topic's id and a label
+    last_topic INTEGER NOT NULL,
+    model INTEGER REFERENCES models ON DELETE SET NULL,  -- that has read it
+    kinds TEXT,  -- JSON, for each finding: its label's position, whether it has an opinion, and is the whole text
+    vectors BLOB  -- little-endian float16
+);
+
+CREATE TABLE lessons (  -- what corrects the model's score for a topic
+    model TEXT NOT NULL,  -- a hash of its weights
+    topic INTEGER NOT NULL REFERENCES topics,
+    is_given INTEGER NOT NULL,  -- with the topics, from another analysis. Otherwise it is derived from the checks
+    terms TEXT NOT NULL,  -- as in the JSON form of taught topics
+    PRIMARY KEY (topic, is_given)
+);
+
+CREATE TABLE held_out (  -- a checked review's codes by lessons that were fitted without it
+    review INTEGER NOT NULL REFERENCES reviews ON DELETE CASCADE,
+    topic INTEGER,  -- NULL if it has none
+    label TEXT
+);
+CREATE INDEX held_out_by_review ON held_out (review);
+
+CREATE TABLE unlearnt (  -- the reviews whose checks have changed since the lessons were fitted
+    review INTEGER PRIMARY KEY
+);
+
+CREATE VIEW own_codes (review, topic, label) AS  -- what the model says of each review without knowing its check
+    SELECT findings.review, assignments.topic, findings.label
+    FROM findings JOIN assignments ON assignments.finding = findings.id
+    WHERE findings.review NOT IN (SELECT review FROM held_out)
+    UNION ALL
+    SELECT review, topic, label FROM held_out WHERE topic IS NOT NULL;
+
 CREATE VIEW current_check_codes (review, topic, label) AS  -- under the topics that the codebook has now
     SELECT DISTINCT check_codes.review, listed.id, check_codes.label
     FROM check_codes

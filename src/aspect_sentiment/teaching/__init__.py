@@ -1,0 +1,1 @@
+"""Learning from checks and measuring by them, on plain arrays and tables. Nothing here needs a model or a store."""

@@ -10,7 +10,7 @@ from ..processing.text_requests import as_aspect_list
 from ..processing.topic_requests import Topics, plain_topics
 from ..report.contents import ReportOptions
 from ..report.grouping import read_groups
-from ..report.writing import REPORT_SUFFIXES, check_options, summary_html, write_report
+from ..report.writing import REPORT_SUFFIXES, check_options, page_html, summary_html, write_report
 from ..reviews.options import ReadingOptions
 from ..reviews.sources import split_sources
 from ..store.codebook import read_codebook
@@ -22,6 +22,7 @@ from ..tables.destinations import check_output, reserved
 from ..tables.writing import cell_text
 from ..topics.files import as_topics
 from ..topics.proposal import Proposal, TooFewOpinions
+from .additions import Extent, Preview, cut_back, extent_of, preview_addition
 from .analyser import Analyser
 from .codebook import Codebook
 from .coding import Coder
@@ -53,6 +54,20 @@ class Analysis(CheckingLoop):
     def add(self, source: Any, **reading: Any) -> Added:
         """Add what `analyse` takes. Only new reviews are encoded, and columns are matched by name."""
         return self.update(source, options=ReadingOptions(**reading))
+
+    def preview(self, source: Any, **reading: Any) -> Preview:
+        """How `add` would read one source, and how many of its reviews are new. Nothing changes."""
+        return preview_addition(self.database, source, ReadingOptions(**reading))
+
+    def extent(self) -> Extent:
+        """How far adding has got, as plain JSON, for `cut_back`."""
+        with self.database.reading():
+            return extent_of(self.database)
+
+    def cut_back(self, extent: Extent) -> None:
+        """Take back the reviews that were added since. Those that an export edited keep their edits."""
+        with self.database.one_writer(), self.database.writing():
+            cut_back(self.database, extent)
 
     def set_topics(self, topics: Any) -> None:
         """Replace the codebook by what the pipeline takes as `topics`, or by a file's. No review is encoded again."""
@@ -176,6 +191,13 @@ class Analysis(CheckingLoop):
             notes = write_report(stored_contents(database, bool(terms)), output, options, overwrite=overwrite)
         for note in notes:
             self.listener.say(note)
+
+    def report_html(self) -> str:
+        """The page that `report` writes by default."""
+        database = self.database
+        options = ReportOptions(database.path.stem) if database.path else ReportOptions()
+        with database.reading():
+            return page_html(stored_contents(database), options)
 
     def close(self) -> None:
         self.database.close()

@@ -22,6 +22,7 @@ from .serve import serve
 from .teach import accuracy, sample, teach
 from .topics import topics
 from .wording import in_flags
+from .workbench import workbench
 
 
 class Command(TyperCommand):
@@ -58,6 +59,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
+app.command(cls=ModelCommand)(workbench)  # so that the first new topic need not wait for torch
 for command in (analyse, sample, teach, accuracy, report, remove, predict, topics):
     app.command(cls=Command)(command)
 for model_command in (evaluate, export, push, demo, serve):

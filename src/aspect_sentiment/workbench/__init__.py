@@ -1,0 +1,1 @@
+"""The workbench: the analyst's loop in a browser, over stored analyses."""

@@ -175,11 +175,11 @@ class Coder:
             write_lessons(database, taught, is_given=True)
             self.learn()
 
-    def stored_assigner(self) -> TopicAssigner | None:
+    def stored_assigner(self, learnt: bool = True) -> TopicAssigner | None:
         """The one that gave the stored codes, if there is a codebook. It needs no model."""
         with self.database.reading():
             model, codebook = current_model(self.database), read_codebook(self.database)
-            return self._assigner(model, codebook, may_embed=False, learnt=True) if model and codebook else None
+            return self._assigner(model, codebook, may_embed=False, learnt=learnt) if model and codebook else None
 
     def use_model(self) -> StoredModel:
         """Load the model. If the stored findings are another's, they stay until this one has read every review."""

@@ -21,6 +21,7 @@ from .frames import accuracy_frame, sample_frame
 from .listener import Listener
 from .measuring import Accuracy, measure, shortfall
 from .samples import sample_rows, take_codings, write_taken
+from .tuning import Tuning, tune
 
 CODER_REVIEWS = 300
 
@@ -123,6 +124,11 @@ class CheckingLoop:
         """Learn from the checks as they are now, and code every review again. The model is not loaded."""
         with self.database.one_writer():
             self._coder.learn()
+
+    def tune(self, folder: str | os.PathLike[str]) -> Tuning:
+        """Train the encoder on most of the checks. If it codes the others better, it is saved and used from now on."""
+        with self.database.one_writer():
+            return tune(self._coder, Path(folder))
 
     def measure(self, shares: bool = False) -> Accuracy:
         """What `accuracy` shows, as plain data. It is quick without the corrected `shares`, which count all reviews."""

@@ -19,7 +19,7 @@ from .wording import Conflict
 
 FAILED = "The workbench failed at this. The terminal that it runs in shows the cause."
 STALE = {
-    "codebook": "The codebook was changed in another tab or program, so this was not saved. Look, and try again.",
+    "codebook": "The codebook has just changed, perhaps in another tab, so this was not saved. Look, and try again.",
     "check": "This review or the codebook was changed in another tab or program, so this was not saved. Look again.",
 }
 

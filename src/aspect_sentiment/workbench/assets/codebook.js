@@ -118,7 +118,7 @@ export function Codebook({ topic }) {
     <${Problem}>${work.error ?? error}<//>
     ${book.proposal && html`<${Proposal} key=${book.proposal.id} book=${book} />`}
     ${content()}
-    ${action && html`<${TopicForm} ...${{ action, entry, book }} onSaved=${follow} onPropose=${() => act.propose("split")} onClose=${close} />`}
+    ${action && html`<${TopicForm} ...${{ action, entry, book, isLoading }} onSaved=${follow} onPropose=${() => act.propose("split")} onClose=${close} />`}
     ${review !== undefined && html`<${Correcting} review=${review} onClose=${close} />`}
   </div>`;
 }

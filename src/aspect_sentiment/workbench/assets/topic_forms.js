@@ -79,8 +79,15 @@ const FORMS = {
   }),
 };
 
+// It waits for the counts of the last change, since its fields are filled from them.
+export function TopicForm({ isLoading, ...properties }) {
+  const isReady = useRef(false);
+  isReady.current ||= !isLoading;
+  return isReady.current && html`<${OpenForm} ...${properties} />`;
+}
+
 // It edits the codebook as it was when it opened. If that has changed, the user is told once, and may then save.
-export function TopicForm({ action, entry, book, onSaved, onPropose, onClose }) {
+function OpenForm({ action, entry, book, onSaved, onPropose, onClose }) {
   const desk = useDesk();
   const [form] = useState(() => FORMS[action]({ entry, entries: book.entries, onPropose }));
   const [first, isWarned] = [useRef(book.version), useRef(false)];

@@ -1,5 +1,6 @@
 """The codebook: its tree, its edits, proposals for it, and its files."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
@@ -9,7 +10,6 @@ from fastapi import APIRouter, Response
 from pydantic import BaseModel
 
 from ...report.phrasing import counted
-from ...topics.files import topics_of_text
 from ..background import start_proposing
 from ..desk import Desk
 from ..history import CODEBOOK
@@ -87,6 +87,17 @@ def _edit(desk: Desk, asked: Edit, title: str) -> Iterator[dict[str, Any]]:
         yield {"said": title}
 
 
+def _typed_topics(lines: str) -> dict[str, str | None]:
+    """A name on each line. A description follows a colon, or a tab as in two columns pasted from a spreadsheet."""
+    topics = {}
+    for line in filter(str.strip, lines.splitlines()):
+        name, *description = re.split(r"\t|:(?:\s|$)", line.strip(), maxsplit=1)
+        topics[name.strip()] = "".join(description).strip() or None
+    if not topics:
+        raise ValueError("Type a name on each line.")
+    return topics
+
+
 @router.get("")
 def tree(desk: TheDesk) -> Any:
     analysis = desk.analysis
@@ -110,7 +121,7 @@ def add(desk: TheDesk, asked: Add) -> Any:
 
 @router.post("/add-several")
 def add_several(desk: TheDesk, asked: Lines) -> Any:
-    topics = topics_of_text(asked.lines, "“Topics”")
+    topics = _typed_topics(asked.lines)
     with _edit(desk, asked, f"Added {counted(len(topics), 'topic')}") as answer:
         desk.analysis.codebook.extend(topics)
     return answer
@@ -146,7 +157,7 @@ def merge(desk: TheDesk, asked: Merge) -> Any:
 
 @router.post("/split")
 def split(desk: TheDesk, asked: Split) -> Any:
-    parts = topics_of_text(asked.lines, "“Parts”")
+    parts = _typed_topics(asked.lines)
     with _edit(desk, asked, f"Split {quoted(asked.called)}") as answer:
         answer["topic"] = desk.analysis.codebook.split(asked.topic, parts)[0]
     return answer

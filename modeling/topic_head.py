@@ -8,7 +8,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from ..processing.topic_scale import LEVEL_SCALE, RIVALRY_SCALE, SHARPNESS
+from ..processing.topic_scale import LEVEL_SCALE, SHARPNESS, TRAINING_RIVALRY
 
 TRAINING_THRESHOLD = 0.3  # `config.topic_threshold` is free to trade precision for recall around it
 CONTEXT_WEIGHT = 0.3  # of the text's mean state in a pair's vector
@@ -41,7 +41,7 @@ class TopicHead(nn.Linear):
         with torch.autocast(vectors.device.type, enabled=False):
             cosines = vectors @ names.T
         smooth_max = (SHARPNESS * cosines).masked_fill(~offered[:, None], ABSENT).logsumexp(2, keepdim=True) / SHARPNESS
-        return LEVEL_SCALE * (cosines - TRAINING_THRESHOLD) + RIVALRY_SCALE * (cosines - smooth_max)
+        return LEVEL_SCALE * (cosines - TRAINING_THRESHOLD) + TRAINING_RIVALRY * (cosines - smooth_max)
 
     @staticmethod
     def text_logits(logits: Tensor, present: Tensor) -> Tensor:

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..processing.topic_requests import Topic, described
-from ..processing.topic_scale import LEVEL_SCALE, RIVALRY_SCALE, SHARPNESS
+from ..processing.topic_scale import ASSIGNING_RIVALRY, LEVEL_SCALE, SHARPNESS
 from .judgements import Vectors
 
 OVERALL = "overall"  # the topic of a remark on the whole thing
@@ -44,9 +44,9 @@ class TopicRule(NamedTuple):
         return self._each_for_itself(cosines, overall) if self.independent else self._nearest(cosines, overall)
 
     def _each_for_itself(self, cosines: Vectors, overall: Vectors) -> tuple[Vectors, Vectors]:
-        """As `TopicHead.logits` has it in training."""
+        """As `TopicHead.logits` has it in training, with a stronger rivalry."""
         smooth_max = np.log(np.exp(SHARPNESS * cosines).sum(axis=1) + np.exp(SHARPNESS * overall)) / SHARPNESS
-        logits = LEVEL_SCALE * (cosines - self.threshold) + RIVALRY_SCALE * (cosines - smooth_max[:, None])
+        logits = LEVEL_SCALE * (cosines - self.threshold) + ASSIGNING_RIVALRY * (cosines - smooth_max[:, None])
         return logits, 1 / (1 + np.exp(-logits))
 
     def _nearest(self, cosines: Vectors, overall: Vectors) -> tuple[Vectors, Vectors]:

@@ -3,10 +3,12 @@ import pytest
 import torch
 
 from aspect_sentiment.modeling.topic_head import TRAINING_THRESHOLD, TopicHead
+from aspect_sentiment.pipelines import topic_rules
 from aspect_sentiment.pipelines.judgements import Judgement, worth_showing
 from aspect_sentiment.pipelines.topic_assigner import TopicAssigner
 from aspect_sentiment.pipelines.topic_rules import TopicRule, unit
 from aspect_sentiment.processing.topic_requests import parse_topics
+from aspect_sentiment.processing.topic_scale import TRAINING_RIVALRY
 
 AXES = dict(zip(("price", "fees", "staff", "overall", "weather"), np.eye(5, dtype=np.float32), strict=True))
 AXES |= {"in general": AXES["overall"], "price: fees": AXES["fees"]}
@@ -50,7 +52,8 @@ def test_a_whole_text_takes_only_the_topics_that_its_own_opinions_lack():
     assert [[match.topic for match in text] for text in matches] == [["price", "staff"], [], ["price"]]
 
 
-def test_assigning_scores_as_training_does():
+def test_assigning_scores_as_training_does(monkeypatch):
+    monkeypatch.setattr(topic_rules, "ASSIGNING_RIVALRY", TRAINING_RIVALRY)
     vectors = unit(np.random.default_rng(0).normal(size=(20, 5)).astype(np.float32))
     names = torch.tensor(np.stack([AXES[name] for name in ("price", "staff", "overall")]))
     trained = TopicHead.logits(torch.tensor(vectors)[None], names, torch.ones(1, 3, dtype=torch.bool))[0, :, :2]

@@ -8,7 +8,7 @@ from typing import Any
 from ..corpora.records import Record, opinions_of, pair_of
 from ..processing.words import Span, overlaps
 
-TYPO_SHARE = 0.15
+TYPO_SHARE = 0.25
 NEUTRAL_QUESTION_SHARE = 0.1
 UNASKED_SHARE = 0.35  # of the pros and cons that are long enough to be read without their question
 ENOUGH_WORDS = 5

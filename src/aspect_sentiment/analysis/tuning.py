@@ -47,7 +47,7 @@ def _held_out(checks: Sequence[Check]) -> Flags:
 
 
 def _f1(examples: Examples, assigner: TopicAssigner, is_held: Flags) -> float:
-    taught = assigner.with_lessons(fit(examples.without(is_held), assigner))
+    taught = assigner.with_lessons(fit(examples, assigner, is_held))
     ours = examples.candidates.of(is_held).codes(taught, examples.codes.shape)
     is_asked = examples.weights[is_held] > 0
     hits, given, right = (int(each[is_asked].sum()) for each in tally(ours[is_held], examples.codes[is_held]))

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import threading
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -19,6 +20,7 @@ LONGEST_WAIT = 120
 MAX_REPLY_TOKENS = 1000
 MAX_REPLY_CHARACTERS = 20_000
 MAX_TEXT_CHARACTERS = 8000  # a longer review is not sent, as the codes of a part would be taken for those of all
+_HUB_ID = re.compile(r"(?!localhost/)[\w-]+/(?!v\d+$)[\w.-]+(?::[\w-]+)?")  # and no address without its scheme
 _TRY_AGAIN = (408, 409, 429, 500, 502, 503, 504, 529)
 _THIS_REQUEST_ONLY = (400, 413, 422)  # as for a text that is too long for the model, or that a filter refuses
 
@@ -92,7 +94,7 @@ class Endpoint:
             self.place = address.netloc.rpartition("@")[2]
             # Without a key the client would send the user's Hugging Face token to this address.
             self._client = InferenceClient(base_url=self.coder, api_key=key or "none", timeout=TIMEOUT_SECONDS)
-        elif self.coder.count("/") == 1 and ":" not in self.coder.partition("/")[0] and self.model is None:
+        elif _HUB_ID.fullmatch(self.coder) and self.model is None:
             self.place = "Hugging Face's inference providers"
             self.model, self._client = self.coder, InferenceClient(api_key=key, timeout=TIMEOUT_SECONDS)
         else:

@@ -11,6 +11,8 @@ from .examples import ANY_LABEL, Flags, Integers
 CONFIDENCE, Z = 0.9, 1.645
 LEAST_CHECKS = 30
 LEAST_CODES = 8  # that a person or the model gave in those checks
+# Predictions out of fold share their teachers, so they vary more than independent ones. Found on validation sets.
+OUT_OF_FOLD_VARIANCE = 1.2
 
 
 class Tally(NamedTuple):
@@ -34,7 +36,8 @@ def tally(ours: Flags, theirs: Flags) -> Tally:
     return Tally(np.where(by_topic, given * right, (ours & theirs).sum(axis=2)), given, right)
 
 
-def _wilson(share: float, size: float) -> Estimate:
+def _wilson(share: float, tries: float) -> Estimate:
+    size = tries / OUT_OF_FOLD_VARIANCE
     middle = (share * size + Z**2 / 2) / (size + Z**2)
     half = Z * math.sqrt(share * (1 - share) * size + Z**2 / 4) / (size + Z**2)
     return Estimate(share, min(max(middle - half, 0.0), share), max(min(middle + half, 1.0), share))

@@ -89,8 +89,13 @@ def _most_probable(examples: Examples, logits: Vectors) -> Vectors:
     return terms
 
 
-def fit(examples: Examples, assigner: TopicAssigner) -> Vectors:
-    """Lessons on top of those that the assigner has. A topic that no example has stays as it is."""
+def fit(examples: Examples, assigner: TopicAssigner, is_left_out: Flags | None = None) -> Vectors:
+    """Lessons on top of those that the assigner has. A topic that no example has stays as it is.
+
+    Lessons without some examples stand in for those with all, so they are trusted as far.
+    """
+    checks = examples.weights.sum(axis=0)[:, None]
+    examples = examples if is_left_out is None else examples.without(is_left_out)
     found = examples.candidates
     before = no_lessons(len(assigner.names), found.vectors.shape[1]) if assigner.lessons is None else assigner.lessons
     is_seen = (examples.codes.any(axis=2) * examples.weights).any(axis=0)
@@ -99,8 +104,7 @@ def fit(examples: Examples, assigner: TopicAssigner) -> Vectors:
     seen = Examples(found, examples.codes[:, is_seen], examples.weights[:, is_seen])
     terms = _most_probable(seen, assigner.logits(found.vectors, found.is_whole_text)[:, is_seen])
     terms[:, BIAS] += LENIENCY
-    checks = seen.weights.sum(axis=0)[:, None]
-    terms *= checks**2 / (checks**2 + HALF_TRUST**2)
+    terms *= (checks**2 / (checks**2 + HALF_TRUST**2))[is_seen]
     lessons = before.copy()
     lessons[is_seen] *= 1 + terms[:, [SCALE]]
     lessons[is_seen, BIAS:] += terms[:, BIAS:]
@@ -112,6 +116,6 @@ def held_out_codes(examples: Examples, assigner: TopicAssigner, is_wanted: Flags
     codes, folds = np.zeros_like(examples.codes), np.cumsum(is_wanted) % FOLDS
     for fold in np.unique(folds[is_wanted]):
         is_held = is_wanted & (folds == fold)
-        taught = assigner.with_lessons(fit(examples.without(is_held), assigner))
+        taught = assigner.with_lessons(fit(examples, assigner, is_held))
         codes |= examples.candidates.of(is_held).codes(taught, codes.shape)
     return codes

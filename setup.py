@@ -27,6 +27,7 @@ setup(
     package_data={
         "aspect_sentiment": ["py.typed"],
         "aspect_sentiment.report": ["assets/*"],
+        "aspect_sentiment.workbench": ["assets/*", "assets/vendor/*"],
         "aspect_sentiment.corpora": [
             "sources.json",
             "feedback/*.txt",
@@ -61,6 +62,7 @@ setup(
         "python-pptx>=1.0.2",
         "xlsxwriter>=3.2",
         # These come with the packages above, which set their versions.
+        "httpx2",
         "jinja2",
         "networkx",
         "numpy",

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from ..processing.words import Pair, Span
 
 Vectors = NDArray[np.float32]
+SURE_ALONE = 0.6  # the probability from which a label counts although no words and no topic bear it out
 
 
 class Judgement(NamedTuple):
@@ -61,13 +62,15 @@ def worth_showing(
 ) -> list[bool]:
     """Which of a text's judgements become results: one of the whole text only if it says what no other does.
 
-    That is a request, a label other than neutral, or a topic with its label. `topics` has each judgement's best.
+    That is a request, a sure label other than neutral, or a topic with its label. `topics` has each judgement's best.
     """
     said: set[object] = {"neutral"}
     shown = []
     for judgement, topic in zip(judgements, topics or [None] * len(judgements), strict=True):
         label = best_label(judgement.probabilities, labels)
-        says: set[object] = {label}
+        says: set[object] = set()
+        if not judgement.is_whole_text or max(judgement.probabilities) >= SURE_ALONE:
+            says.add(label)
         if topic is not None:
             says.add((topic, label))
         if judgement.is_request:

@@ -68,6 +68,7 @@ def test_assigning_scores_as_training_does(monkeypatch):
         (Judgement(None, None, NEUTRAL), None, False),
         (Judgement(None, None, NEUTRAL), "staff", True),
         (Judgement(None, None, BAD[::-1]), None, True),
+        (Judgement(None, None, [0.2, 0.3, 0.5]), None, False),
         (Judgement(None, None, BAD, request=0.9), None, True),
     ],
 )

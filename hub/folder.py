@@ -28,6 +28,7 @@ OPTIONAL_FILES = (
     "special_tokens_map.json",
     "generator_tokenizer/*",
     "handler.py",
+    "requirements.txt",
 )
 
 

@@ -20,6 +20,8 @@ HEADLINE_METRICS = {
     "macro_f1": "Macro-F1",
     "span_f1": "Span F1",
     "end_to_end_f1": "End-to-end F1",
+    "full_end_to_end_f1": "That of the full model",
+    "agreement_f1": "Agreement with the full model",
     "triplet_f1": "Triplet F1",
     "loose_f1": "Loose F1",
     "topic_f1": "Topic F1",
@@ -34,11 +36,33 @@ def _as_text(value: Any) -> str:
 
 def render_card(config: AspectSentimentConfig, widget_scores: Sequence[Sequence[float]]) -> ModelCard:
     """The card of a model. `widget_scores` are its label probabilities for `WIDGET_EXAMPLES`."""
+    widget = [
+        {
+            "text": text,
+            "example_title": f"Aspect: {aspect}",
+            "output": [{"label": label, "score": round(s, 4)} for label, s in zip(config.labels, scores, strict=True)],
+        }
+        for (text, aspect), scores in zip(WIDGET_EXAMPLES, widget_scores, strict=True)
+    ]
+    tags = [TASK, config.model_type, "custom_code"]
+    return _card(config, config.provenance or {}, "text-classification", tags, widget)  # the Hub's tasks are fixed
+
+
+def render_stock_card(config: AspectSentimentConfig, results: list[dict[str, Any]], max_tokens: int) -> ModelCard:
+    """The card of the stock export of a model with `config`, with the export's own `results`."""
     facts = config.provenance or {}
+    facts = facts | {"name": f"{facts.get('name', config.model_type)}-stock", "results": results, "settings": None}
+    widget = [{"text": text} for text in dict.fromkeys(text for text, _ in WIDGET_EXAMPLES)]
+    return _card(config, facts, "token-classification", [], widget, stock_tokens=max_tokens)
+
+
+def _card(
+    config: AspectSentimentConfig, facts: dict[str, Any], task: str, tags: list[str], widget: list[Any], **more: Any
+) -> ModelCard:
     results = facts.get("results", [])
     measured = [
         EvalResult(
-            task_type="text-classification",
+            task_type=task,
             task_name="Aspect-based sentiment analysis",
             dataset_type=result["dataset"],
             dataset_name=result["dataset"],
@@ -49,28 +73,20 @@ def render_card(config: AspectSentimentConfig, widget_scores: Sequence[Sequence[
         )
         for result in results
         for metric, title in HEADLINE_METRICS.items()
-        if metric in result["metrics"]
-    ]
-    widget = [
-        {
-            "text": text,
-            "example_title": f"Aspect: {aspect}",
-            "output": [{"label": label, "score": round(s, 4)} for label, s in zip(config.labels, scores, strict=True)],
-        }
-        for (text, aspect), scores in zip(WIDGET_EXAMPLES, widget_scores, strict=True)
+        if metric in result["metrics"] and not metric.startswith("full_")
     ]
     name = facts.get("name", config.model_class_name)
     data = ModelCardData(
         model_name=name,
         language=facts.get("language") or None,
         library_name="transformers",
-        pipeline_tag="text-classification",  # the Hub's list of tasks is fixed
-        tags=[TASK, "aspect-based-sentiment-analysis", config.model_type, "custom_code"],
+        pipeline_tag=task,
+        tags=["aspect-based-sentiment-analysis", *tags],
         base_model=facts.get("base_model"),
         eval_results=measured or None,
         widget=widget,
     )
     shown = {key: title for key, title in HEADLINE_METRICS.items() if any(key in each["metrics"] for each in results)}
     return ModelCard.from_template(
-        data, template_str=TEMPLATE, name=name, config=config, facts=facts, metrics=shown, text=_as_text
+        data, template_str=TEMPLATE, name=name, config=config, facts=facts, metrics=shown, text=_as_text, **more
     )

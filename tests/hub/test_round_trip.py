@@ -67,6 +67,18 @@ def test_the_task_of_the_model_page_is_inferred_with_the_package(world):
     assert "inferred" not in world.errors, world.errors["inferred"]
 
 
+def test_a_stock_export_is_pushed_without_what_would_stop_the_default_endpoint(world):
+    assert "stock" not in world.errors, world.errors["stock"]
+    pushed = world.repos["user/stock"]["refs"]["main"]
+    assert pushed.keys().isdisjoint({"handler.py", "requirements.txt", "labels.csv"})
+    assert b'model="user/stock"' in pushed["README.md"]
+
+
+def test_the_snippets_of_the_docs_and_the_card_run(world):
+    assert "docs" not in world.errors, world.errors["docs"]
+    assert {"your-name/your-model", "your-name/your-stock-model"} < world.repos.keys()
+
+
 def test_a_repository_is_public_only_when_asked(world):
     assert not world.repos["user/open"]["private"] and not world.repos["user/open-command"]["private"]
 

@@ -15,6 +15,8 @@ from transformers import pipeline
 
 from aspect_sentiment.server import running
 from aspect_sentiment.server.app import build_app
+from support.checks import ROOT
+from support.snippets import code_blocks, printed_by
 from support.tiny import SENTENCE
 
 PATIENCE = 60  # seconds, after which a test that hangs fails
@@ -118,6 +120,12 @@ def test_candidate_labels_are_topics(client):
     assert sum(each.score for each in client.zero_shot_classification(SENTENCE, ["pasta", "service"])) == pytest.approx(
         1
     )
+
+
+def test_the_snippet_of_the_docs_prints_what_it_says(client, capsys):
+    (snippet,) = [code for code in code_blocks(ROOT / "docs/serving.md", "python") if "InferenceClient" in code]
+    exec(snippet.replace('"http://127.0.0.1:8000"', f'"{client.model}", token="unused"'))
+    assert capsys.readouterr().out.splitlines() == printed_by(snippet)
 
 
 def test_a_path_names_the_task_that_a_bare_call_cannot(topical_pipe):

@@ -1,9 +1,14 @@
 """Pushes by every route, in a process whose Hub is the loopback one. Prints each route's error, if any."""
 
+import contextlib
+import io
 import json
+import os
+import shlex
 import shutil
 import sys
 from pathlib import Path
+from unittest.mock import patch
 
 from huggingface_hub import HfApi, constants
 from transformers import AutoModel, pipeline
@@ -12,12 +17,17 @@ from aspect_sentiment import AspectSentimentTrainer, AspectSentimentTrainingArgu
 from aspect_sentiment.cli import commands
 from aspect_sentiment.ready.resolve import load_model
 from aspect_sentiment.runtime import export
+from aspect_sentiment.stock import export as stock
 from aspect_sentiment.training.run import main
+from support.checks import ROOT
 from support.loopback_hub import TOKEN
+from support.snippets import code_blocks, printed_by
+from support.tiny import reviews
 
 assert constants.ENDPOINT.startswith("http://127.0.0.1:")
 aclt, rilgnet, data, scratch = sys.argv[1:]
 model = AutoModel.from_pretrained(aclt)
+stock.written_corpus = lambda _: ([row["text"] for row in reviews()] * 40, reviews())
 args = AspectSentimentTrainingArguments(f"{scratch}/trainer", hub_model_id="user/trainer", eval_strategy="no")
 script = [
     "--model",
@@ -87,6 +97,33 @@ def classify_by_the_pages_task():
     assert pipeline(model="user/open")({"text": "The pasta was great.", "text_pair": "pasta"})["label"] == "positive"
 
 
+def push_a_stock_export():
+    stock.export_stock(model, Path(scratch, "stock"))
+    Path(scratch, "stock", "labels.csv").write_text("private")
+    model.push_to_hub("user/stock", token=TOKEN, private=False)
+    push_command(f"{scratch}/stock", "user/stock")
+    assert pipeline(model="user/stock").task == "token-classification"
+
+
+def follow_the_docs():
+    """Run each snippet of the deployment page and of a pushed card, as a user who is logged in, on the tiny model."""
+    page, printed = ROOT / "docs/deployment.md", io.StringIO()
+    with contextlib.chdir(scratch), patch.dict(os.environ, HF_TOKEN=TOKEN):
+        shutil.copytree(aclt, "runs/mine")
+        shutil.copytree(ROOT / "docs", "docs")
+        for line in "".join(code_blocks(page, "sh")).splitlines():
+            arguments = [aclt if word == "small" else word for word in shlex.split(line, comments=True)[1:]]
+            commands.app(
+                arguments if "--fast" not in arguments else [*arguments, "--model", aclt], standalone_mode=False
+            )
+        for snippet in code_blocks(page, "python"):
+            with contextlib.redirect_stdout(printed):
+                exec(snippet, {})
+        assert printed.getvalue().splitlines() == printed_by("".join(code_blocks(page, "python"))), printed.getvalue()
+        (usage,) = code_blocks(Path(HfApi().hf_hub_download("your-name/your-model", "README.md")), "python")
+        exec(usage, {})
+
+
 def push_command(*arguments):
     commands.app(["push", *arguments, "--token", TOKEN], standalone_mode=False)
 
@@ -102,6 +139,8 @@ routes = {
     "foreign model": push_over_a_foreign_model,
     "open": lambda: model.push_to_hub("user/open", token=TOKEN, private=False),
     "inferred": classify_by_the_pages_task,
+    "stock": push_a_stock_export,
+    "docs": follow_the_docs,
     "open command": lambda: push_command(aclt, "user/open-command", "--public"),
     "twice": push_over_another_model,
     "large": push_a_large_export,

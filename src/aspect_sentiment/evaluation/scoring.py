@@ -1,25 +1,29 @@
 """The metrics of a model's outcomes."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
-from ..corpora.records import labelled, span_of
+from ..corpora.records import Record, labelled, span_of
 from ..pipelines.judgements import best_label
+from ..processing.words import Span
 from .metrics import AspectSentimentMetric, calibration_error, f1
 from .opinion_scores import score_opinions
 from .outcomes import Outcome, check_labels, gold_and_given
 
 
-def _extraction_scores(outcomes: Sequence[Outcome], labels: Sequence[str]) -> dict[str, float]:
-    """Exact-span F1, without and with the label. A span with no usable polarity counts neither way."""
+def extraction_scores(records: Sequence[Record], aspects: Sequence[Mapping[Span, str]]) -> dict[str, float]:
+    """Exact-span F1 of each record's found `aspects`, without and with the label.
+
+    A span with no usable polarity counts neither way.
+    """
     spans = both = predicted = total = 0
-    for outcome in outcomes:
-        gold = {span_of(aspect): aspect["label"] for aspect in outcome.record["aspects"]}
-        found = {s: best_label(p, labels) for s, p in (outcome.found or {}).items() if gold.get(s, "") is not None}
+    for record, own in zip(records, aspects, strict=True):
+        gold = {span_of(aspect): aspect["label"] for aspect in record["aspects"]}
+        found = {span: label for span, label in own.items() if gold.get(span, "") is not None}
         spans += len(found.keys() & gold.keys())
         both += len(found.items() & gold.items())
         predicted += len(found)
-        total += len(labelled(outcome.record))
+        total += len(labelled(record))
     return {"span_f1": f1(spans, predicted, total), "end_to_end_f1": f1(both, predicted, total)}
 
 
@@ -49,5 +53,6 @@ def score_outcomes(outcomes: Sequence[Outcome], labels: Sequence[str]) -> dict[s
     if all("group" in outcome.record for outcome in outcomes):
         scores["group_accuracy"] = _group_accuracy(outcomes, labels)
     if raw := [outcome for outcome in outcomes if outcome.found is not None]:
-        scores |= _extraction_scores(raw, labels)
+        found = [{span: best_label(p, labels) for span, p in (outcome.found or {}).items()} for outcome in raw]
+        scores |= extraction_scores([outcome.record for outcome in raw], found)
     return scores | score_opinions(outcomes, labels)

@@ -81,5 +81,8 @@ def load_model(name: str, **kwargs: Any) -> Any:
         raise FileNotFoundError(f"The folder {name} holds no model: it has no config.json.")
     config = AutoConfig.from_pretrained(source, revision=revision, trust_remote_code=False)
     if not isinstance(config, AspectSentimentConfig):
-        raise ValueError(f"{name} is not an aspect-sentiment model. To train one over it, pass it as --encoder.")
+        raise ValueError(
+            f"{name} is not an aspect-sentiment model. A stock export runs in transformers' token-classification "
+            "pipeline. To train a model over a plain encoder, pass it as --encoder."
+        )
     return AutoModel.from_pretrained(source, revision=revision, trust_remote_code=False, **kwargs)

@@ -1,0 +1,1 @@
+"""A model as a plain token-classification checkpoint, which the Hub can serve without code of ours."""

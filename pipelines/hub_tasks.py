@@ -91,7 +91,8 @@ class EndpointRequest:
             raise ValueError(f"`top_k` must be a whole number from 1, but is {top_k!r:.60}.")
         if self.options.get("function_to_apply", "softmax") != "softmax":
             raise ValueError("The scores are probabilities, so `function_to_apply` can only be softmax.")
-        text, pair = "", None
+        text: Any = ""
+        pair = None
         if isinstance(self.inputs, Mapping) and "text_pair" in self.inputs:
             text, pair = self.inputs.get("text"), self.inputs["text_pair"]
             if not isinstance(text, str) or not isinstance(pair, str | None):

@@ -51,9 +51,9 @@ class SequenceClassification:
         return SequenceClassifierOutput(logits=logits)
 
 
-class AcltForSequenceClassification(SequenceClassification, AcltForAspectSentiment):  # type: ignore[misc]
+class AcltForSequenceClassification(SequenceClassification, AcltForAspectSentiment):
     """ACLT for `AutoModelForSequenceClassification`."""
 
 
-class RilgnetForSequenceClassification(SequenceClassification, RilgnetForAspectSentiment):  # type: ignore[misc]
+class RilgnetForSequenceClassification(SequenceClassification, RilgnetForAspectSentiment):
     """RILGNet for `AutoModelForSequenceClassification`."""

@@ -74,7 +74,8 @@ class Handler(BaseHTTPRequestHandler):
         siblings = [{"rfilename": name} for name in self.files]
         tag = re.search(rb"pipeline_tag: (.+)", self.files.get("README.md", b""))
         about = {"id": self.repo_id, "private": self.repo["private"], "sha": commit_id(self.files)}
-        self.reply(about | {"siblings": siblings, "library_name": "transformers", "pipeline_tag": tag and tag[1].decode()})
+        card = {"library_name": "transformers", "pipeline_tag": tag and tag[1].decode()}
+        self.reply(about | card | {"siblings": siblings})
 
     def tree(self, folder=""):
         names = [name for name in self.files if name.startswith(folder)]

@@ -170,3 +170,12 @@ def test_an_export_is_the_same_codebook_here_and_elsewhere(analysis, topical_pip
     assert analyse([BOTH], path, topical_pipe).topics == analysis.topics
     analysis.set_topics(path)
     assert book.state() == before
+
+
+def test_a_split_is_proposed_from_what_is_said_of_the_topic(analysis):
+    book = analysis.codebook
+    book.merge("staff", "pasta", name="dinner")
+    before, proposal = book.state(), book.propose_split("dinner")
+    assert {"pasta", "staff"} <= proposal.topics.keys() and book.state() == before
+    book.split("dinner", proposal.topics)
+    assert 0 in reviews_of(analysis, "staff") and outline(analysis)[0] == "dinner"

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from aspect_sentiment import find_topics, load_aspect_dataset
-from aspect_sentiment.topics.files import read_topics
+from aspect_sentiment.topics.files import read_topics, topics_of_text
 from support.checks import as_said, saved_results, write_jsonl
 from support.tiny import THINGS, opinion_reviews
 
@@ -44,11 +44,21 @@ def test_proposed_topics_are_a_file_for_predict_and_ignore_the_order(command, to
     texts = [row["text"] for row in opinion_reviews()]
     command("topics", write_jsonl(Path("a.jsonl"), [{"text": t} for t in texts]), "-o", "t.yaml", "--model", topical)
     found = find_topics(reversed(texts * 2), model=topical_pipe)
-    assert {name: list(topic.examples) for name, topic in read_topics(Path("t.yaml")).items()} == found
+    written = read_topics(Path("t.yaml"))
+    assert {name: list(topic.examples) for name, topic in written.items()} == found
     first, distinct = next(iter(found)), sorted(set(texts))
-    count = sum(any(r["topic"] == first for r in results) for results in topical_pipe(distinct, topics=found))
+    count = sum(any(r["topic"] == first for r in results) for results in topical_pipe(distinct, topics=written))
     assert f"# {count} of {len(distinct)} reviews\n{first}:" in Path("t.yaml").read_text()
     assert len(found.keys() & set(THINGS)) >= 3
+
+
+def test_a_stored_codebook_is_exported_and_gains_only_what_is_accepted(command, topical):
+    source = write_jsonl(Path("a.jsonl"), [{"text": row["text"]} for row in opinion_reviews()])
+    command("analyse", source, "--store", "a.db", "--topic", "pasta", "--topic", "service", "--model", topical)
+    command("topics", "a.db", "--additions", "-o", "more.xlsx")
+    more = list(read_topics(Path("more.xlsx")))
+    assert more[:2] == ["pasta", "service"] and {"screen", "staff"} <= set(more) and "Proposed: " in command.said
+    assert list(topics_of_text(command("topics", "a.db"), "output")) == ["pasta", "service"]
 
 
 def test_finding_topics_needs_enough_opinions_and_a_topic_head(topical, trained):

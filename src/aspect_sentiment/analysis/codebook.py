@@ -7,15 +7,21 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from ..processing.topic_requests import Topic, Topics, parse_topics
-from ..store.codebook import TopicRow, read_codebook, read_tree, topics_of
+from ..store.codebook import TopicRow, read_codebook, read_numbers, read_tree, topics_of
 from ..store.findings import StoredModel, current_model
+from ..store.lessons import taught_topics
 from ..store.tallies import Quote, Tally
 from ..topics.editing import Named, Tree
 from ..topics.files import write_topics
-from ..topics.proposal import Proposal
+from ..topics.proposal import Proposal, TooFewOpinions
 from .coding import NO_TOPIC_HEAD, Coder
 from .proposing import topics_in_store
+
+LATEST_REVIEWS = 2000  # of the last export, and as many that have no topic, are searched for additions
+MOST_ADDITIONS, MOST_PARTS = 8, 6
 
 
 @dataclass(frozen=True)
@@ -175,9 +181,11 @@ class Codebook:
             tree.restore([TopicRow(**{**row, "examples": tuple(row["examples"])}) for row in state])
 
     def export(self, path: str | os.PathLike[str], overwrite: bool = False) -> None:
-        """Write a file that `topics` takes, in the format of its suffix."""
+        """Write a file that `topics` takes, in the format of its suffix. Only JSON holds what was taught."""
         with self._database.reading():
-            topics = topics_of(read_codebook(self._database))
+            model, codebook = current_model(self._database), read_codebook(self._database)
+            is_json = Path(path).suffix.lower() == ".json"
+            topics = taught_topics(self._database, model, codebook) if model and is_json else topics_of(codebook)
         if not topics:
             raise ValueError("The codebook has no topics yet.")
         write_topics(topics, Path(path), self._database.path, overwrite)
@@ -192,3 +200,29 @@ class Codebook:
     def propose(self) -> Proposal:
         """A whole codebook that would suit the reviews. Like the other proposals, it changes nothing."""
         return topics_in_store(self._database, self._model(), self._coder.analyser)
+
+    def propose_additions(self) -> Proposal:
+        """Topics that the codebook lacks, perhaps none: in the reviews that have no topic, and in the last export.
+
+        The last export is read whole, as a new problem is often filed under the nearest old topic.
+        """
+        database, model = self._database, self._model()
+        with database.reading():
+            known, tally = topics_of(read_codebook(database)), Tally(database, model)
+            last = read_numbers(database, "id", "reviews WHERE export = (SELECT max(export) FROM reviews)")
+            latest = [np.sort(reviews)[-LATEST_REVIEWS:] for reviews in (last, tally.unfitted_reviews())]
+        findings = tally.findings_in(np.concatenate(latest))
+        return topics_in_store(database, model, self._coder.analyser, known, findings, MOST_ADDITIONS)
+
+    def propose_split(self, topic: Named) -> Proposal:
+        """Parts for `split`, found in what is said of the topic. One may be the topic itself."""
+        database, model = self._database, self._model()
+        with database.reading():
+            row = Tree(read_tree(database)).splittable(topic)
+            others = topics_of([other for other in read_codebook(database) if other.id != row.id])
+            findings = Tally(database, model).findings([row.id])
+        proposal = topics_in_store(database, model, self._coder.analyser, others, findings, MOST_PARTS)
+        if len(proposal.topics) < 2:
+            raise TooFewOpinions(f"What is said of {row.name!r:.60} falls into no parts. Name them yourself.")
+        proposal.topics = {name: part._replace(parent=None) for name, part in proposal.topics.items()}
+        return proposal

@@ -10,10 +10,12 @@ import numpy as np
 
 from ..pipelines.topic_rules import TopicRule
 from ..processing.text_requests import parse_request
+from ..processing.topic_requests import Topics
 from ..reviews.records import Text
 from ..store.database import Database, as_json
-from ..store.findings import StoredModel, judgement_of, read_findings, vectors_of
+from ..store.findings import Ids, StoredModel, judgement_of, read_findings, vectors_of
 from ..store.reviews import read_stored
+from ..topics.finding import MOST, propose_topics
 from ..topics.proposal import MAX_OPINIONS, JudgedText, Proposal
 from .analyser import Analyser
 from .coding import NO_TOPIC_HEAD
@@ -40,10 +42,8 @@ def _sample(texts: Iterable[tuple[Place, Text]]) -> list[tuple[Place, Text]]:
     return [(place, text) for _, place, text in heapq.nsmallest(SAMPLED_TEXTS, distinct(), key=lambda each: each[0])]
 
 
-def _propose(judged: Iterable[JudgedText], analyser: Analyser) -> Proposal:
-    from ..topics.finding import propose_topics  # it needs torch
-
-    return propose_topics(judged, analyser.config.labels, analyser.embed, TopicRule.of(analyser.config))
+def _propose(judged: Iterable[JudgedText], analyser: Analyser, known: Topics | None = None, most: int = MOST) -> Proposal:
+    return propose_topics(judged, analyser.config.labels, analyser.embed, TopicRule.of(analyser.config), known, most)
 
 
 def topics_in_texts(texts: Iterable[Text], analyser: Analyser, listener: Listener) -> Proposal:
@@ -60,27 +60,41 @@ def topics_in_texts(texts: Iterable[Text], analyser: Analyser, listener: Listene
         return _propose(judged(), analyser)
 
 
-def topics_in_store(database: Database, model: StoredModel, analyser: Analyser) -> Proposal:
-    """The model embeds only the names and the examples that are considered."""
+def topics_in_store(
+    database: Database,
+    model: StoredModel,
+    analyser: Analyser,
+    known: Topics | None = None,
+    findings: Ids | None = None,
+    most: int = MOST,
+) -> Proposal:
+    """Topics beside the `known` ones, in all findings or in some. The model embeds only names and examples."""
     with database.reading():
-        stored = read_stored(database)
+        if findings is None:
+            stored = read_stored(database)
+        else:
+            owners = "id IN (SELECT review FROM findings WHERE id IN (SELECT value FROM json_each(?)))"
+            stored = read_stored(database, owners, as_json(findings.tolist()))
         sample = _sample(((number, i), text) for number, _, review in stored for i, text in enumerate(review.texts))
         ranks = {place: rank for rank, (place, _) in enumerate(sample)}
         where = (
             "review IN (SELECT value FROM json_each(?)) AND max(coalesce(aspect_end, 0), coalesce(opinion_end, 0)) <= ?"
         )
         found = read_findings(database, model, where, as_json([review for review, _ in ranks]), SAMPLED_CHARACTERS)
+        found = found if findings is None else found[np.isin(found["id"], findings)]
         order = np.array([ranks.get(place, -1) for place in found[["review", "text"]].tolist()], dtype=int)
         kept = np.argsort(order, kind="stable")[(order < 0).sum() :][: 2 * MAX_OPINIONS]
         vectors = vectors_of(database, model, found[kept])
     judged: list[JudgedText] = [(text.own_words, []) for _, text in sample]
     for index, vector in zip(kept, vectors, strict=True):
         judged[order[index]][1].append(judgement_of(found[index], model.labels, vector))
-    return _propose(judged, analyser)
+    return _propose(judged, analyser, known, most)
 
 
 def find_topics(texts: Iterable[Any], model: Any = None) -> dict[str, list[str]]:
     """Propose topics, the commonest first, as the mapping from names to example phrases that `topics=` takes.
+
+    `analyse(texts).topics` has the same topics with their parents and descriptions.
 
     Args:
         texts: Any sequence or stream of texts. A sample of 5,000 different ones is read, always the same.

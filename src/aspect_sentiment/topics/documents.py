@@ -16,6 +16,7 @@ from .outlines import is_outline, read_outline
 from .sheets import topics_in_rows
 
 _SHAPE = "map each topic to a list of example phrases, as in `price: [hidden fees, good value]`, or list the names"
+_ADVICE = "# Each topic, with what it means. Rename, merge, add or delete as you see fit.\n"
 _WRAPPERS = ("topics", "themes", "codes", "categories", "codebook", "codeframe")
 _BESIDE_A_WRAPPER = ("name", "title", "version", "description", "date", "author", "project")
 _NUMBER_AFTER_A_HASH = re.compile(r"[ \t]+#\d")
@@ -184,7 +185,7 @@ def read_document(content: str, source: object) -> Iterator[Listed]:
 
 def topics_yaml(topics: Topics, notes: Mapping[str, str] | None = None) -> str:
     """Each topic under its note. One that has only examples takes one line."""
-    lines = []
+    lines = [_ADVICE] if notes else []
     for name, fields in plain_topics(topics).items():
         is_short = fields.keys() <= {"examples"} and squashed(name) not in _WRAPPERS
         meaning = fields.get("examples", []) if is_short else {"examples": []} | fields

@@ -155,11 +155,15 @@ class Tree:
             if number in (row.id, row.merged_into):
                 self._change(row.id, merged_into=target, parent=None, is_listed=False)
 
-    def split(self, topic: Named, parts: Topics) -> list[int]:
-        """The parts take the topic's place, under its parent or else under its name. One may be the topic itself."""
+    def splittable(self, topic: Named) -> TopicRow:
         row = self.find(topic)
         if row.is_parent:
             raise ValueError(f"{row.name!r:.60} is a parent. Split one of its topics, or add one.")
+        return row
+
+    def split(self, topic: Named, parts: Topics) -> list[int]:
+        """The parts take the topic's place, under its parent or else under its name. One may be the topic itself."""
+        row = self.splittable(topic)
         if len(parts) < 2:
             raise ValueError("Name at least two topics to split it into.")
         parent, numbers = self._parent(row.id) if row.parent is None else row.parent, []

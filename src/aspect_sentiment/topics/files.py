@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -57,7 +57,8 @@ def as_topics(topics: Any) -> Topics:
     return parse_topics(read_topics(Path(topics)) if is_file_name or isinstance(topics, os.PathLike) else topics)
 
 
-def write_topics(topics: Topics, path: Path, source: Path | None = None, overwrite: bool = False) -> None:
+def write_topics(topics: Topics, path: Path, source: Path | None = None, overwrite: bool = False, notes: Mapping[str, str] | None = None) -> None:
+    """In the format of the suffix. `source` must not be replaced, and `notes` become comments in YAML."""
     check_output(path, source, suffixes=WRITTEN_SUFFIXES, overwrite=overwrite)
     suffix = path.suffix.lower()
     if suffix in (".xlsx", ".csv", ".tsv"):
@@ -65,4 +66,4 @@ def write_topics(topics: Topics, path: Path, source: Path | None = None, overwri
         return
     as_json = json.dumps(plain_topics(topics), ensure_ascii=False, indent=2) + "\n"
     with whole_file(path, overwrite) as scratch:
-        scratch.write_text(as_json if suffix == ".json" else topics_yaml(topics), encoding="utf-8")
+        scratch.write_text(as_json if suffix == ".json" else topics_yaml(topics, notes), encoding="utf-8")

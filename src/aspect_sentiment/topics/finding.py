@@ -1,78 +1,161 @@
-"""Proposing topics from the judgements of a sample of texts. No text meets the model here, only names and examples."""
+"""Proposing topics from the judgements of a sample of texts. No text meets the model here, only names and examples.
+
+Names are picked one at a time from a fixed set, each for what it adds to those before. Nothing is left to chance, and
+every choice rests on sums over all remarks, so a few more reviews seldom change one.
+"""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
-import torch
+from numpy.typing import NDArray
 
-from ..masking import find_contacts
-from ..pipelines.judgements import best_label
+from ..pipelines.judgements import Vectors
 from ..pipelines.topic_assigner import Embed, TopicAssigner
-from ..pipelines.topic_rules import OVERALL, TopicRule
-from ..processing.topic_requests import parse_topics
-from ..processing.words import overlaps
-from .clusters import cluster_opinions, drop_direction
-from .naming import Remark, describe_clusters, drop_generic_aspects, with_common_spelling
-from .proposal import MAX_OPINIONS, JudgedText, Proposal, TooFewOpinions
+from ..pipelines.topic_rules import OVERALL, TopicRule, unit
+from ..processing.topic_requests import Topic, Topics, name_key, senses
+from .naming import Namer, description_of
+from .proposal import JudgedText, Proposal, TooFewOpinions
+from .remarks import Remark, first_texts, read_remarks
+from .vocabulary import stems
 
 MIN_OPINIONS = 10
+MOST = 20
+LEAST_GAIN = 0.0005  # in the remarks' mean cosine to their nearest name
+TWINS = 0.68  # the cosine from which two names mean the same
+CLEARLY = 0.3  # the cosine from which a remark is evidence of a topic
+LEAST_SHARE, LEAST_TEXTS = 0.01, 3  # with such evidence
+LEAD = 0.1  # by which that remark must be nearer to it than to all else
+KNOWN_LEAD = 0.05  # what the topics of a codebook gain on their cosines, so that they are not proposed anew
+RELATED = 0.45  # the cosine to a topic of the codebook from which an addition takes its parent
+SIBLINGS = 0.35  # the mean cosine from which topics share a parent
 
 
-def _first_texts(judged: Iterable[JudgedText]) -> list[JudgedText]:
-    texts, total = [], 0
-    for text, judgements in judged:
-        total += len(judgements)
-        if total > MAX_OPINIONS:
-            break
-        texts.append((text, judgements))
-    return texts
+def _remembering(embed: Embed) -> Embed:
+    known: dict[str, Vectors] = {}
+
+    def remembered(phrases: Sequence[str]) -> Vectors:
+        if new := [phrase for phrase in dict.fromkeys(phrases) if phrase not in known]:
+            known.update(zip(new, embed(new), strict=True))
+        return np.array([known[phrase] for phrase in phrases])
+
+    return remembered
 
 
-def _remarks(texts: Sequence[JudgedText], labels: Sequence[str]) -> tuple[list[Remark], torch.Tensor]:
-    """The opinions, and the aspects that are judged without one, with their vectors.
+def pick_names(
+    cosines: Vectors, covered: Vectors, texts: NDArray[np.intp], weights: Vectors, twins: NDArray[np.bool_], most: int
+) -> list[int]:
+    """Greedy facility location: each next name brings the remarks nearest to some name.
 
-    Topics are shared, so words that touch an email address or a phone number can be no name and no example.
+    Args:
+        cosines: `[remarks, names]`.
+        covered: How near each remark is to something else, which a name has to beat.
+        texts: The number of each remark's text. A long text counts for more than a short one, but not in proportion.
+        weights: What each name's gain is multiplied by.
+        twins: `[names, names]`, true where two mean the same.
     """
-    remarks, vectors = [], []
-    for number, (text, judgements) in enumerate(texts):
-        contacts = [(contact.start, contact.end) for contact in find_contacts(text)]
-        for each in judgements:
-            if any(overlaps(span, contact) for span in each.pair if span for contact in contacts):
-                continue
-            if each.opinion or (each.aspect and best_label(each.probabilities, labels).lower() != "neutral"):
-                words = (span and " ".join(text[slice(*span)].lower().split()) for span in each.pair)
-                remarks.append(Remark(number, *words))
-                vectors.append(each.topic_vector)
-    return remarks, torch.from_numpy(np.array(vectors, dtype=np.float32))
+    shares = np.bincount(texts)[texts] ** -0.5
+    shares, least_texts = (shares / shares.sum()).astype(np.float32), max(LEAST_TEXTS, LEAST_SHARE * texts.max())
+    is_open, picked = np.ones(len(weights), dtype=bool), list[int]()
+    while len(picked) < most:
+        gains = shares @ np.maximum(cosines - covered[:, None], 0)
+        is_open &= gains >= LEAST_GAIN
+        to_beat = (covered + LEAD).clip(min=CLEARLY)
+        for best in np.argsort(-gains * weights, kind="stable").tolist():
+            if is_open[best] and len(set(texts[cosines[:, best] > to_beat].tolist())) >= least_texts:
+                break
+            is_open[best] = False
+        else:
+            break
+        picked.append(best)
+        covered = np.maximum(covered, cosines[:, best])
+        is_open &= ~twins[best]
+    return picked
 
 
-def propose_topics(judged: Iterable[JudgedText], labels: Sequence[str], embed: Embed, rule: TopicRule) -> Proposal:
-    """Group the opinions by their topic vectors, and name the groups."""
-    texts = _first_texts(judged)
-    remarks, vectors = _remarks(texts, labels)
+def _describe(
+    names: Sequence[str], namer: Namer, remarks: Sequence[Remark], vectors: Vectors, covered: Vectors, embed: Embed
+) -> tuple[Topics, dict[str, Vectors]]:
+    """The topics, and the middle of each one's remarks."""
+    named, topics, middles = embed(names), {}, {}
+    nearest = np.column_stack([vectors @ named.T, covered]).argmax(axis=1)
+    for index, name in enumerate(names):
+        if len(own := np.flatnonzero(nearest == index)):
+            members = [remarks[member] for member in own]
+            examples = namer.examples(name, members, np.delete(named, index, axis=0))
+            middles[name] = unit(named[index] + unit(vectors[own].mean(axis=0)))
+            topics[name] = Topic(description_of(name, examples), tuple(examples))
+    return topics, middles
+
+
+def _under_parents(topics: Topics, middles: Mapping[str, Vectors]) -> Topics:
+    """Close topics get a parent that is named after the first two. `topics` come, and stay, the commonest first."""
+    vectors = np.array([middles[name] for name in topics])
+    centred = unit(vectors - vectors.mean(axis=0) / 2)
+    names, cosines, groups = list(topics), centred @ centred.T, [[index] for index in range(len(topics))]
+    while len(groups) > 1:
+        pairs = [(one, other) for index, one in enumerate(groups) for other in groups[index + 1 :]]
+        one, other = max(pairs, key=lambda pair: cosines[np.ix_(*pair)].mean())
+        if cosines[np.ix_(one, other)].mean() < SIBLINGS:
+            break
+        groups.remove(other)
+        one += other
+    parents = {}
+    for first, *rest in ([names[index] for index in sorted(group)] for group in groups if len(group) > 1):
+        parent = " and ".join([first, *(name for name in rest if stems(name).isdisjoint(stems(first)))][:2])
+        parents |= dict.fromkeys([first, *rest], parent[0].upper() + parent[1:])
+    return {name: topic._replace(parent=parents.get(name)) for name, topic in topics.items()}
+
+
+def _beside_known(topics: Topics, known: Topics, embed: Embed) -> Topics:
+    """Each takes the parent of a close topic of the codebook."""
+    cosines, parents = embed(list(topics)) @ embed(list(known)).T, [topic.parent for topic in known.values()]
+    return {
+        name: topic._replace(parent=parents[own.argmax()] if own.max() >= RELATED else None)
+        for (name, topic), own in zip(topics.items(), cosines, strict=True)
+    }
+
+
+def _count(topics: Topics, texts: Sequence[JudgedText], embed: Embed, rule: TopicRule) -> Counter[str]:
+    judgements = [own for _, own in texts]
+    findings, fitting = TopicAssigner(topics, embed, rule).assign_texts(judgements).fits.nonzero()
+    owners, names = np.repeat(np.arange(len(texts)), list(map(len, judgements))), list(topics)
+    return Counter(names[topic] for _, topic in set(zip(owners[findings].tolist(), fitting.tolist(), strict=True)))
+
+
+def propose_topics(
+    judged: Iterable[JudgedText],
+    labels: Sequence[str],
+    embed: Embed,
+    rule: TopicRule,
+    known: Topics | None = None,
+    most: int = MOST,
+) -> Proposal:
+    """Topics for what the `known` ones leave. With those, finding none is an answer and no error."""
+    texts, embed, known = first_texts(judged), _remembering(embed), known or {}
+    remarks, vectors = read_remarks(texts, labels)
     too_few = TooFewOpinions(f"{len(remarks)} opinions in {len(texts)} different texts are too few to find topics in.")
     if len(remarks) < MIN_OPINIONS:
         raise too_few
-    remarks, product = with_common_spelling(remarks)
-    overall = torch.from_numpy(embed([OVERALL])[0])
-    # Otherwise all that is said of the product would be one topic, be it of its comfort or its size.
-    direction = torch.from_numpy(embed([product])[0]) if product else torch.zeros_like(overall)
-
-    def embed_without_product(phrases: Sequence[str]) -> torch.Tensor:
-        return drop_direction(torch.from_numpy(embed(phrases)), direction)
-
-    without_product = drop_direction(vectors, direction)
-    clusters = cluster_opinions(embed_without_product, without_product)
-    if not clusters:
+    namer = Namer([text for text, _ in texts], remarks, embed)
+    taken = set(map(name_key, known))
+    weights = {name: weight for name, weight in namer.candidates(bool(known)).items() if name_key(name) not in taken}
+    covered = (vectors @ embed([OVERALL])[0]).clip(min=rule.threshold)  # a vague remark is evidence of nothing
+    for phrase, meaning in (sense for name, topic in known.items() for sense in senses(name, topic)):
+        own = rule.vectors(meaning, embed(rule.phrases(phrase, meaning)))
+        covered = np.maximum(covered, (vectors @ own.T).max(axis=1) + KNOWN_LEAD)
+        weights = {name: weight for name, weight in weights.items() if embed([name])[0] @ own[0] < TWINS}
+    names = list(weights)
+    if names:
+        named, numbers = embed(names), np.array([remark.text for remark in remarks])
+        twins = named @ named.T >= TWINS
+        picked = pick_names(vectors @ named.T, covered, numbers, np.array(list(weights.values())), twins, most)
+        names = [names[index] for index in picked]
+    topics, middles = _describe(names, namer, remarks, vectors, covered, embed) if names else ({}, {})
+    counts = _count(known | topics, texts, embed, rule) if topics else Counter[str]()
+    topics = {name: topics[name] for name in sorted(topics, key=lambda name: (-counts[name], name)) if counts[name]}
+    if topics:
+        topics = _beside_known(topics, known, embed) if known else _under_parents(topics, middles)
+    elif not known:
         raise too_few
-    specific = drop_generic_aspects(remarks, vectors, overall)
-    topics = describe_clusters(embed_without_product, clusters, specific, without_product, product)
-    matches = TopicAssigner(parse_topics(topics), embed, rule).matches([judgements for _, judgements in texts])
-    counts = Counter(topic for own in matches for topic in {match.topic for match in own})
-    names = sorted((name for name in topics if counts[name]), key=lambda name: (-counts[name], name))
-    if not names:
-        raise too_few
-    return Proposal(
-        parse_topics({name: topics[name] for name in names}), {name: counts[name] for name in names}, len(texts)
-    )
+    return Proposal(topics, {name: counts[name] for name in topics}, len(texts))

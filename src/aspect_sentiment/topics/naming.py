@@ -1,123 +1,104 @@
-"""A name and example phrases for each group of opinions."""
+"""The names that a topic could have, and the examples and the description of one that is chosen."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
-from itertools import chain
-from typing import NamedTuple
+from collections import Counter
+from collections.abc import Sequence
 
-import torch
-from torch import Tensor
+import numpy as np
 
-from ..report.grouping import name_aspects
-from .clusters import FEWEST, VERDICTS, Embed, centre
+from ..pipelines.judgements import Vectors
+from ..pipelines.topic_assigner import Embed
+from ..pipelines.topic_rules import OVERALL
+from .library import GENERAL_NAMES, GENERAL_SOURCES, VAGUE, known_names
+from .remarks import Remark, texts_of_each
+from .vocabulary import Vocabulary, stems
 
-# Names that suit any domain, for a group whose opinions share no aspect.
-GENERAL_NAMES = (
-    "accessibility", "accuracy", "ads", "appearance", "atmosphere", "availability", "battery life", "billing",
-    "booking", "choice", "cleanliness", "comfort", "communication", "convenience", "crashes", "crowding",
-    "customer service", "delivery", "design", "drinks", "durability", "ease of use", "effectiveness", "facilities",
-    "faults", "features", "fit", "food", "installation", "location", "login", "management", "materials", "noise",
-    "packaging", "pain", "pay", "performance", "price", "privacy", "quality", "refunds", "reliability", "repairs",
-    "safety", "side effects", "size", "sleep", "smell", "sound", "space", "speed", "staff", "taste", "temperature",
-    "updates", "value for money", "waiting time", "weight", "working hours", "workload",
-)  # fmt: skip
-EXAMPLES = 5
-CANDIDATES = 40
-MAX_PHRASE_CHARACTERS = 50
-OWN_WORDS_BONUS = 0.3  # what a name gains on its cosine if all of a group's opinions, and no others, use it
-LEAST_USE = 0.2  # the share of a group's opinions that must have an aspect for it to be the name
-GOOD_NAME = 0.5  # the score below which a group has no name that fits, and so holds leftovers
-GOOD_EXAMPLE = 0.4  # a cosine
-PRODUCT_SHARE = 0.2  # of the named aspects, from which the commonest is taken for the product itself
-THE_WHOLE = 0.3  # the cosine to `overall` from which what is said of an aspect is said of the whole thing
-SAME_PHRASE = 0.85  # a cosine
+VERDICTS = (OVERALL, "good", "bad", "okay", "terrible", "excellent", "love it", "disappointed", "recommend", "them")
+MERE_VERDICT = 0.55  # the cosine to one of those from which a phrase says how good a thing is, and not in what way
+PRODUCT_SHARE = 0.1  # of the aspects, from which the commonest is the product, unless it is a usual topic
+SAME_AS_PRODUCT = 0.6  # a cosine
+KNOWN_SHARE, OWN_SHARE = 0.002, 0.004  # of the texts, which must have the words of a known name, or one's own
+FAMILIARITY = 0.3  # a name's weight is this power of one more than its sources
+COMPLAINT_WEIGHT = 0.5  # words such as "overheats" may name a new problem that no noun does
+MAX_OWN_NAMES = 300
+MAX_PHRASE_CHARACTERS = 40
+EXAMPLES, EXAMPLE_CANDIDATES = 5, 25
+GOOD_EXAMPLE, SAME_PHRASE = 0.55, 0.9  # cosines
 
 
-class Remark(NamedTuple):
-    """An opinion: the number of its text, and its words."""
-
-    text: int
-    aspect: str | None
-    opinion: str | None
+def commonest(counts: Counter[str], most: int, least: float = 2) -> list[str]:
+    fitting = (phrase for phrase, count in counts.items() if count >= least and len(phrase) <= MAX_PHRASE_CHARACTERS)
+    return sorted(fitting, key=lambda phrase: (-counts[phrase], len(phrase), phrase))[:most]
 
 
-def with_common_spelling(remarks: Sequence[Remark]) -> tuple[list[Remark], str | None]:
-    """The remarks with one spelling for each aspect, and the aspect that is the product itself, if there is one."""
-    spelling = name_aspects(Counter(remark.aspect for remark in remarks if remark.aspect), {})
-    spelt = [remark._replace(aspect=remark.aspect and spelling[remark.aspect]) for remark in remarks]
-    counts = Counter(remark.aspect for remark in spelt if remark.aspect)
-    products = (term for term, count in counts.most_common(1) if count >= PRODUCT_SHARE * counts.total())
-    return spelt, next(products, None)
+def _sources(name: str) -> int:
+    return max(known_names().get(form, 0) for form in (name, f"{name}s", name.removesuffix("s")))
 
 
-def drop_generic_aspects(remarks: Sequence[Remark], vectors: Tensor, overall: Tensor) -> list[Remark]:
-    """The remarks without aspects such as "laptop", "place" and "them", which would be poor names and examples."""
-    uses = defaultdict(list)
-    for index, remark in enumerate(remarks):
-        uses[remark.aspect].append(index)
-    whole = {term for term, indices in uses.items() if centre(vectors[indices]) @ overall >= THE_WHOLE}
-    return [remark._replace(aspect=None) if remark.aspect in whole else remark for remark in remarks]
+def description_of(name: str, examples: Sequence[str]) -> str:
+    """A general name has its own. Any other is told by those of its examples that add a word."""
+    for form in (name, f"{name}s"):
+        if form in GENERAL_NAMES:
+            return GENERAL_NAMES[form]
+    such_as = " or ".join([f'"{example}"' for example in examples if not stems(example) <= stems(name)][:2])
+    return f"remarks on {name}, such as {such_as}" if such_as else f"remarks on {name}"
 
 
-def _commonest(phrases: Counter[str]) -> list[str]:
-    short = (phrase for phrase in phrases if len(phrase) <= MAX_PHRASE_CHARACTERS)
-    return sorted(short, key=lambda phrase: (-phrases[phrase], len(phrase), phrase))[:CANDIDATES]
+class Namer:
+    """Every name that it gives has its words in the texts, and none is the product, a person or a mere verdict."""
 
+    def __init__(self, texts: Sequence[str], remarks: Sequence[Remark], embed: Embed) -> None:
+        self._embed, self._remarks, self._total = embed, remarks, len(texts)
+        self._vocabulary, self._verdicts = Vocabulary(texts), embed(VERDICTS)
+        self._aspects = texts_of_each((remark.text, remark.aspect) for remark in remarks)
+        self._uses = Counter(words for remark in remarks for words in (remark.aspect, remark.opinion) if words)
+        self.product = next(filter(self._is_product, commonest(self._aspects, 1)), None)
 
-def _examples(embed: Embed, name: str, phrases: list[str], centres: Tensor, own: int) -> list[str]:
-    """The first `phrases` that are nearer to the `own` centre than to any other, and that differ from each other."""
-    vectors, chosen = embed([name, *phrases]), [0]
-    for index, cosines in enumerate(vectors[1:] @ centres.T, 1):
-        fits = cosines.argmax() == own and cosines[own] >= GOOD_EXAMPLE
-        if fits and len(chosen) <= EXAMPLES and (vectors[chosen] @ vectors[index]).max() < SAME_PHRASE:
-            chosen.append(index)
-    return [phrases[index - 1] for index in chosen[1:]]
+    def _is_product(self, aspect: str) -> bool:
+        return _sources(aspect) <= GENERAL_SOURCES and self._aspects[aspect] >= PRODUCT_SHARE * self._aspects.total()
 
+    def _specific(self, phrases: Sequence[str]) -> list[str]:
+        """Those of the texts' own phrases that are no verdict and no proper name."""
+        worded = [phrase for phrase in phrases if stems(phrase) and not VAGUE.search(phrase)]
+        verdicts = (self._embed(worded) @ self._verdicts.T).max(axis=1) if worded else ()
+        return [
+            phrase
+            for phrase, cosine in zip(worded, verdicts, strict=True)
+            if cosine < MERE_VERDICT and not self._is_proper_name(phrase)
+        ]
 
-def _cluster_centroid(embed: Embed, remarks: Sequence[Remark], vectors: Tensor) -> Tensor:
-    """A group's centre, halfway to the mean of its commonest words, which lies nearer to names."""
-    said = Counter(words for remark in remarks for words in (remark.aspect, remark.opinion) if words)
-    phrases = _commonest(said)
-    words = centre(embed(phrases) * torch.tensor([[said[phrase]] for phrase in phrases]).view(-1, 1))
-    return centre(torch.stack([centre(vectors), words]))
+    def _is_proper_name(self, phrase: str) -> bool:
+        return phrase in self._aspects and not _sources(phrase) and self._vocabulary.is_proper_name(phrase)
 
+    def candidates(self, with_complaints: bool) -> dict[str, float]:
+        """Each with its weight. The weights hardly depend on the texts, so near twins seldom change places."""
+        least = max(4, OWN_SHARE * self._total)
+        complaints = texts_of_each((r.text, r.opinion) for r in self._remarks if r.is_complaint and with_complaints)
+        weights = dict.fromkeys(self._specific(commonest(complaints, MAX_OWN_NAMES, least)), COMPLAINT_WEIGHT)
+        for name in self._specific(commonest(self._aspects, MAX_OWN_NAMES, least)):
+            weights[name] = (1 + _sources(name)) ** FAMILIARITY
+        for name, sources in known_names().items():
+            if sources > 1 and len(self._vocabulary.texts_with(name)) >= max(2, KNOWN_SHARE * self._total):
+                weights[name] = (1 + sources) ** FAMILIARITY
+        return {name: weights[name] for name in self._without_product(sorted(weights))}
 
-def _names(embed: Embed, centres: Tensor, terms: Sequence[list[str | None]]) -> Iterator[tuple[float, str]]:
-    """For each group, the general name or its own aspect that is nearest to its centre, after that name's score.
+    def _without_product(self, names: Sequence[str]) -> Sequence[str]:
+        if self.product is None or not names:
+            return names
+        cosines = self._embed(names) @ self._embed([self.product])[0]
+        return [
+            name
+            for name, cosine in zip(names, cosines, strict=True)
+            if cosine < SAME_AS_PRODUCT and not self.product.startswith(name)
+        ]
 
-    An aspect gains by being common here and rare elsewhere.
-    """
-    everywhere, general = Counter(chain(*terms)), embed(GENERAL_NAMES)
-    for middle, used in zip(centres, terms, strict=True):
-        here = Counter(filter(None, used))
-        own = [term for term in _commonest(here) if here[term] >= max(LEAST_USE * len(used), 4)]
-        bonuses = [OWN_WORDS_BONUS * here[term] / (len(used) * everywhere[term]) ** 0.5 for term in own]
-        scores = torch.cat([general @ middle, embed(own) @ middle + torch.tensor(bonuses)])
-        yield max(zip(scores.tolist(), (*GENERAL_NAMES, *own), strict=True))
-
-
-def describe_clusters(
-    embed: Embed, clusters: Sequence[Tensor], remarks: Sequence[Remark], vectors: Tensor, product: str | None
-) -> dict[str, list[str]]:
-    """Each topic's name, with its examples. Groups with one name are one topic, and the `product` is never a name."""
-    specific = [remark._replace(aspect=None) if remark.aspect == product else remark for remark in remarks]
-    groups = [[specific[member] for member in cluster.tolist()] for cluster in clusters]
-    centroids = [
-        _cluster_centroid(embed, group, vectors[cluster]) for group, cluster in zip(groups, clusters, strict=True)
-    ]
-    names = _names(embed, torch.stack(centroids), [[remark.aspect for remark in group] for group in groups])
-    named: dict[str, list[int]] = {}
-    for (score, name), cluster in sorted(zip(names, clusters, strict=True), key=lambda each: each[0], reverse=True):
-        if score >= GOOD_NAME or name in named or len(named) < FEWEST:
-            named.setdefault(name, []).extend(cluster.tolist())
-    centres = torch.stack([*(centre(vectors[members]) for members in named.values()), *embed(VERDICTS)])
-    everywhere, topics = Counter(remark.aspect for remark in specific), {}
-    for index, (name, members) in enumerate(named.items()):
-        here = Counter(term for member in members if (term := specific[member].aspect))
-        # An aspect is an example only if it is mostly of this topic. The product is one only beside an opinion.
-        phrases = Counter({term: count for term, count in here.items() if 2 * count > everywhere[term]})
-        for _, aspect, opinion in map(remarks.__getitem__, members):
-            if opinion:
-                phrases[f"{opinion} {product}" if product and aspect == product else opinion] += 1
-        topics[name] = _examples(embed, name, _commonest(phrases), centres, index)
-    return topics
+    def examples(self, name: str, members: Sequence[Remark], rivals: Vectors) -> list[str]:
+        """The commonest words of its remarks that mostly mean this topic, and lie nearer to it than to `rivals`."""
+        said = Counter(words for remark in members for words in (remark.aspect, remark.opinion) if words)
+        own = Counter({words: count for words, count in said.items() if 2 * count > self._uses[words]})
+        phrases = [name, *self._without_product(self._specific(commonest(own, EXAMPLE_CANDIDATES)))]
+        vectors, chosen = self._embed(phrases), [0]
+        least = (vectors @ np.vstack([rivals, self._verdicts]).T).max(axis=1).clip(min=GOOD_EXAMPLE)
+        for index in np.flatnonzero(vectors @ vectors[0] >= least).tolist():
+            if len(chosen) <= EXAMPLES and (vectors[chosen] @ vectors[index]).max() < SAME_PHRASE:
+                chosen.append(index)
+        return [phrases[index] for index in chosen[1:]]

@@ -84,6 +84,7 @@ def test_an_indented_name_is_under_the_one_above(read, content):
     ("suffix", "content"),
     [
         ("txt", "Price\r\nRoom #2 noise\r\n"),
+        ("yaml", "```yaml\nPrice:\xa0[]\n'Room\xa0#2 noise':\n```\n"),
         ("yaml", "- Price\n- Room #2 noise\n"),
         ("yaml", "topics: [Price, 'Room #2 noise']"),
         ("yaml", "1: Price\n2: 'Room #2 noise'"),

@@ -21,7 +21,6 @@ from .coding import NO_TOPIC_HEAD, Coder
 from .proposing import topics_in_store
 
 LATEST_REVIEWS = 2000  # of the last export, and as many that have no topic, are searched for additions
-MOST_ADDITIONS, MOST_PARTS = 8, 6
 
 
 @dataclass(frozen=True)
@@ -212,7 +211,7 @@ class Codebook:
             last = read_numbers(database, "id", "reviews WHERE export = (SELECT max(export) FROM reviews)")
             latest = [np.sort(reviews)[-LATEST_REVIEWS:] for reviews in (last, tally.unfitted_reviews())]
         findings = tally.findings_in(np.concatenate(latest))
-        return topics_in_store(database, model, self._coder.analyser, known, findings, MOST_ADDITIONS)
+        return topics_in_store(database, model, self._coder.analyser, known, findings)
 
     def propose_split(self, topic: Named) -> Proposal:
         """Parts for `split`, found in what is said of the topic. One may be the topic itself."""
@@ -221,8 +220,7 @@ class Codebook:
             row = Tree(read_tree(database)).splittable(topic)
             others = topics_of([other for other in read_codebook(database) if other.id != row.id])
             findings = Tally(database, model).findings([row.id])
-        proposal = topics_in_store(database, model, self._coder.analyser, others, findings, MOST_PARTS)
+        proposal = topics_in_store(database, model, self._coder.analyser, others, findings, within_a_topic=True)
         if len(proposal.topics) < 2:
             raise TooFewOpinions(f"What is said of {row.name!r:.60} falls into no parts. Name them yourself.")
-        proposal.topics = {name: part._replace(parent=None) for name, part in proposal.topics.items()}
         return proposal

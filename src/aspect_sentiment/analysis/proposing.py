@@ -15,7 +15,7 @@ from ..reviews.records import Text
 from ..store.database import Database, as_json
 from ..store.findings import Ids, StoredModel, judgement_of, read_findings, vectors_of
 from ..store.reviews import read_stored
-from ..topics.finding import MOST, propose_topics
+from ..topics.finding import propose_topics
 from ..topics.proposal import MAX_OPINIONS, JudgedText, Proposal
 from .analyser import Analyser
 from .coding import NO_TOPIC_HEAD
@@ -42,8 +42,12 @@ def _sample(texts: Iterable[tuple[Place, Text]]) -> list[tuple[Place, Text]]:
     return [(place, text) for _, place, text in heapq.nsmallest(SAMPLED_TEXTS, distinct(), key=lambda each: each[0])]
 
 
-def _propose(judged: Iterable[JudgedText], analyser: Analyser, known: Topics | None = None, most: int = MOST) -> Proposal:
-    return propose_topics(judged, analyser.config.labels, analyser.embed, TopicRule.of(analyser.config), known, most)
+def _propose(
+    judged: Iterable[JudgedText], analyser: Analyser, known: Topics | None = None, within_a_topic: bool = False
+) -> Proposal:
+    return propose_topics(
+        judged, analyser.config.labels, analyser.embed, TopicRule.of(analyser.config), known, within_a_topic
+    )
 
 
 def topics_in_texts(texts: Iterable[Text], analyser: Analyser, listener: Listener) -> Proposal:
@@ -66,7 +70,7 @@ def topics_in_store(
     analyser: Analyser,
     known: Topics | None = None,
     findings: Ids | None = None,
-    most: int = MOST,
+    within_a_topic: bool = False,
 ) -> Proposal:
     """Topics beside the `known` ones, in all findings or in some. The model embeds only names and examples."""
     with database.reading():
@@ -88,7 +92,7 @@ def topics_in_store(
     judged: list[JudgedText] = [(text.own_words, []) for _, text in sample]
     for index, vector in zip(kept, vectors, strict=True):
         judged[order[index]][1].append(judgement_of(found[index], model.labels, vector))
-    return _propose(judged, analyser, known, most)
+    return _propose(judged, analyser, known, within_a_topic)
 
 
 def find_topics(texts: Iterable[Any], model: Any = None) -> dict[str, list[str]]:

@@ -13,7 +13,7 @@ from ..tables.text_files import text_lines
 from ..tables.writing import write_rows
 from ..tables.yaml_files import MAX_BYTES
 from .documents import read_document, topics_yaml
-from .listings import Listed, as_codebook
+from .listings import Listed, as_codebook, tidy
 from .sheets import read_sheet, sheet_rows
 
 READ_SUFFIXES = (".yaml", ".yml", *SUFFIXES)
@@ -30,7 +30,7 @@ def _checked(listed: Iterable[Listed], source: object, more: Sequence[str]) -> T
 
 def topics_of_text(content: str, source: object, more: Sequence[str] = ()) -> Topics:
     """The topics in YAML, JSON or lines of names, and `more` names."""
-    return _checked(read_document(content, source), source, more)
+    return _checked(read_document(tidy(content), source), source, more)
 
 
 def read_topics(path: Path | None, names: Sequence[str] = ()) -> Topics | None:
@@ -57,7 +57,13 @@ def as_topics(topics: Any) -> Topics:
     return parse_topics(read_topics(Path(topics)) if is_file_name or isinstance(topics, os.PathLike) else topics)
 
 
-def write_topics(topics: Topics, path: Path, source: Path | None = None, overwrite: bool = False, notes: Mapping[str, str] | None = None) -> None:
+def write_topics(
+    topics: Topics,
+    path: Path,
+    source: Path | None = None,
+    overwrite: bool = False,
+    notes: Mapping[str, str] | None = None,
+) -> None:
     """In the format of the suffix. `source` must not be replaced, and `notes` become comments in YAML."""
     check_output(path, source, suffixes=WRITTEN_SUFFIXES, overwrite=overwrite)
     suffix = path.suffix.lower()

@@ -20,14 +20,14 @@ from .remarks import Remark, first_texts, read_remarks
 from .vocabulary import stems
 
 MIN_OPINIONS = 10
-MOST = 20
+MOST_TOPICS, MOST_ADDITIONS, MOST_PARTS = 20, 8, 6
 LEAST_GAIN = 0.0005  # in the remarks' mean cosine to their nearest name
 TWINS = 0.68  # the cosine from which two names mean the same
 CLEARLY = 0.3  # the cosine from which a remark is evidence of a topic
 LEAST_SHARE, LEAST_TEXTS = 0.01, 3  # with such evidence
 LEAD = 0.1  # by which that remark must be nearer to it than to all else
 KNOWN_LEAD = 0.05  # what the topics of a codebook gain on their cosines, so that they are not proposed anew
-RELATED = 0.45  # the cosine to a topic of the codebook from which an addition takes its parent
+RELATED = 0.45  # the cosine to a topic of the codebook from which it explains a remark, or lends a name its parent
 SIBLINGS = 0.35  # the mean cosine from which topics share a parent
 
 
@@ -123,13 +123,33 @@ def _count(topics: Topics, texts: Sequence[JudgedText], embed: Embed, rule: Topi
     return Counter(names[topic] for _, topic in set(zip(owners[findings].tolist(), fitting.tolist(), strict=True)))
 
 
+def _candidates(namer: Namer, unexplained: Sequence[Remark], known: Topics, embed: Embed) -> dict[str, float]:
+    """The names, with their weights, that mean something else than the `known` topics."""
+    taken = set(map(name_key, known))
+    weights = {name: weight for name, weight in namer.candidates(unexplained).items() if name_key(name) not in taken}
+    if not (weights and known):
+        return weights
+    read = embed([phrase for name, topic in known.items() for phrase, _ in senses(name, topic)])
+    cosines = (embed(list(weights)) @ read.T).max(axis=1)
+    return {name: weight for (name, weight), cosine in zip(weights.items(), cosines, strict=True) if cosine < TWINS}
+
+
+def _covered(vectors: Vectors, known: Topics, embed: Embed, rule: TopicRule) -> Vectors:
+    """The cosine that a new name must beat for each remark. So a vague remark is evidence of nothing."""
+    covered: Vectors = (vectors @ embed([OVERALL])[0]).clip(min=rule.threshold)
+    for phrase, meaning in (sense for name, topic in known.items() for sense in senses(name, topic)):
+        own = rule.vectors(meaning, embed(rule.phrases(phrase, meaning)))
+        covered = np.maximum(covered, (vectors @ own.T).max(axis=1) + KNOWN_LEAD)
+    return covered
+
+
 def propose_topics(
     judged: Iterable[JudgedText],
     labels: Sequence[str],
     embed: Embed,
     rule: TopicRule,
     known: Topics | None = None,
-    most: int = MOST,
+    within_a_topic: bool = False,
 ) -> Proposal:
     """Topics for what the `known` ones leave. With those, finding none is an answer and no error."""
     texts, embed, known = first_texts(judged), _remembering(embed), known or {}
@@ -138,13 +158,10 @@ def propose_topics(
     if len(remarks) < MIN_OPINIONS:
         raise too_few
     namer = Namer([text for text, _ in texts], remarks, embed)
-    taken = set(map(name_key, known))
-    weights = {name: weight for name, weight in namer.candidates(bool(known)).items() if name_key(name) not in taken}
-    covered = (vectors @ embed([OVERALL])[0]).clip(min=rule.threshold)  # a vague remark is evidence of nothing
-    for phrase, meaning in (sense for name, topic in known.items() for sense in senses(name, topic)):
-        own = rule.vectors(meaning, embed(rule.phrases(phrase, meaning)))
-        covered = np.maximum(covered, (vectors @ own.T).max(axis=1) + KNOWN_LEAD)
-        weights = {name: weight for name, weight in weights.items() if embed([name])[0] @ own[0] < TWINS}
+    covered, are_additions = _covered(vectors, known, embed, rule), bool(known) and not within_a_topic
+    unexplained = [remarks[index] for index in np.flatnonzero(covered < RELATED)] if are_additions else []
+    weights = _candidates(namer, unexplained, known, embed)
+    most = MOST_PARTS if within_a_topic else MOST_ADDITIONS if known else MOST_TOPICS
     names = list(weights)
     if names:
         named, numbers = embed(names), np.array([remark.text for remark in remarks])
@@ -154,8 +171,8 @@ def propose_topics(
     topics, middles = _describe(names, namer, remarks, vectors, covered, embed) if names else ({}, {})
     counts = _count(known | topics, texts, embed, rule) if topics else Counter[str]()
     topics = {name: topics[name] for name in sorted(topics, key=lambda name: (-counts[name], name)) if counts[name]}
-    if topics:
-        topics = _beside_known(topics, known, embed) if known else _under_parents(topics, middles)
-    elif not known:
+    if not topics and not known:
         raise too_few
+    if topics and not within_a_topic:
+        topics = _beside_known(topics, known, embed) if known else _under_parents(topics, middles)
     return Proposal(topics, {name: counts[name] for name in topics}, len(texts))

@@ -61,7 +61,7 @@ GENERAL_NAMES = {
     "packaging": "how it is packed",
     "pain": "whether it hurts",
     "parking": "finding a place to park",
-    "pay": "wages, salary and bonuses",
+    "pay": "how much is paid, and how",
     "performance": "how well it works",
     "price": "what it costs, and whether it is worth the money",
     "privacy": "what happens to personal information",

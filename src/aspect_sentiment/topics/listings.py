@@ -1,6 +1,7 @@
 """What every kind of codebook file comes to: a list of topics, and the words that people have for their parts."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
@@ -18,6 +19,7 @@ _DESCRIPTIONS = {"description", "definition", "meaning", "explanation", "desc", 
 _EXAMPLES = {"example", "keyword", "synonym", "phrase", "quote", "verbatim", "alias", "aliase"}
 _NOT_MEANT = {"exclusion", "exclude", "not", "non", "counter", "id", "no", "number", "count", "colour", "color"}
 _WIDER = {"main", "top", "broad", "major", "primary", "overarching", "high", "super", "parent"}
+_FENCE = re.compile(r"^```\w*(?=\r?$)", re.MULTILINE)
 _NUMBER = re.compile(r"[A-Za-z]{0,2}[-_]?\d+(?:[._-]\d+)*[a-z]?\.?")
 
 
@@ -59,6 +61,11 @@ def level_of(heading: str) -> tuple[int, int] | None:
     if _WIDER.intersection(rest):
         return number, -1
     return (number, LEVELS.index(rest[0]) if rest else 0) if rest or number else None
+
+
+def tidy(text: str) -> str:
+    """Without what copying from a web page or a chat adds: code fences, no-break spaces and loose accents."""
+    return unicodedata.normalize("NFC", _FENCE.sub("", text).replace("\xa0", " "))
 
 
 def is_number(name: str) -> bool:

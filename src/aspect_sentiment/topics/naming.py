@@ -1,7 +1,7 @@
 """The names that a topic could have, and the examples and the description of one that is chosen."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
@@ -36,9 +36,8 @@ def _sources(name: str) -> int:
 
 def description_of(name: str, examples: Sequence[str]) -> str:
     """A general name has its own. Any other is told by those of its examples that add a word."""
-    for form in (name, f"{name}s"):
-        if form in GENERAL_NAMES:
-            return GENERAL_NAMES[form]
+    if general := GENERAL_NAMES.get(name) or GENERAL_NAMES.get(f"{name}s"):
+        return general
     such_as = " or ".join([f'"{example}"' for example in examples if not stems(example) <= stems(name)][:2])
     return f"remarks on {name}, such as {such_as}" if such_as else f"remarks on {name}"
 
@@ -66,13 +65,21 @@ class Namer:
             if cosine < MERE_VERDICT and not self._is_proper_name(phrase)
         ]
 
+    def _mostly_here(self, phrases: Iterable[str | None]) -> Counter[str]:
+        """The counts of those that have most of their uses among these."""
+        counts = Counter(filter(None, phrases))
+        return Counter({phrase: count for phrase, count in counts.items() if 2 * count > self._uses[phrase]})
+
     def _is_proper_name(self, phrase: str) -> bool:
         return phrase in self._aspects and not _sources(phrase) and self._vocabulary.is_proper_name(phrase)
 
-    def candidates(self, with_complaints: bool) -> dict[str, float]:
-        """Each with its weight. The weights hardly depend on the texts, so near twins seldom change places."""
+    def candidates(self, unexplained: Sequence[Remark]) -> dict[str, float]:
+        """Each with its weight. The weights hardly depend on the texts, so near twins seldom change places.
+
+        The words of a complaint can be a name if it is mostly among the `unexplained` remarks.
+        """
         least = max(4, OWN_SHARE * self._total)
-        complaints = texts_of_each((r.text, r.opinion) for r in self._remarks if r.is_complaint and with_complaints)
+        complaints = self._mostly_here(remark.opinion for remark in unexplained if remark.is_complaint)
         weights = dict.fromkeys(self._specific(commonest(complaints, MAX_OWN_NAMES, least)), COMPLAINT_WEIGHT)
         for name in self._specific(commonest(self._aspects, MAX_OWN_NAMES, least)):
             weights[name] = (1 + _sources(name)) ** FAMILIARITY
@@ -93,8 +100,7 @@ class Namer:
 
     def examples(self, name: str, members: Sequence[Remark], rivals: Vectors) -> list[str]:
         """The commonest words of its remarks that mostly mean this topic, and lie nearer to it than to `rivals`."""
-        said = Counter(words for remark in members for words in (remark.aspect, remark.opinion) if words)
-        own = Counter({words: count for words, count in said.items() if 2 * count > self._uses[words]})
+        own = self._mostly_here(words for remark in members for words in (remark.aspect, remark.opinion))
         phrases = [name, *self._without_product(self._specific(commonest(own, EXAMPLE_CANDIDATES)))]
         vectors, chosen = self._embed(phrases), [0]
         least = (vectors @ np.vstack([rivals, self._verdicts]).T).max(axis=1).clip(min=GOOD_EXAMPLE)

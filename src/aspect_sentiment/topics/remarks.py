@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..masking import find_contacts
-from ..pipelines.judgements import Judgement, Vectors, best_label
+from ..pipelines.judgements import Vectors, best_label
 from ..processing.words import overlaps
 from ..report.grouping import name_aspects
 from .proposal import MAX_OPINIONS, JudgedText

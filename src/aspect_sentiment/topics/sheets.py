@@ -11,7 +11,7 @@ from ..tables.cells import Row, listed
 from ..tables.escapes import unguard_formula
 from ..tables.reading import TableFile
 from ..tables.writing import Types, cell_text
-from .listings import Listed, is_number, level_of, role_of, split_examples, within_limit, words_of
+from .listings import Listed, is_number, level_of, role_of, split_examples, tidy, within_limit, words_of
 
 Line = tuple[str, dict[str, str]]  # a row's place, and its cells as text
 
@@ -29,8 +29,9 @@ def _is_header(names: list[str]) -> bool:
 
 
 def _text(cell: Any) -> str:
-    is_list = isinstance(cell, list) and all(isinstance(each, str) for each in cell)
-    return "".join(f"{each}\n" for each in cell) if is_list else unguard_formula(cell_text(cell)).strip(" \t\xa0")
+    if isinstance(cell, list) and all(isinstance(each, str) for each in cell):
+        return tidy("".join(f"{each}\n" for each in cell))
+    return tidy(unguard_formula(cell_text(cell))).strip(" \t")
 
 
 def _name_columns(columns: Sequence[str], lines: Sequence[Line]) -> list[str]:

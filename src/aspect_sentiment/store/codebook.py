@@ -108,7 +108,9 @@ def topic_ids(database: Database) -> dict[str, int]:
 
 def read_numbers(database: Database, expression: str, source: str, *values: Any) -> Ids:
     """A whole number for each row of `source`. One string is far quicker to fetch than rows."""
-    joined = database.value(f"SELECT group_concat({expression}, ' ') FROM {source}", *values)
+    joined = database.value(
+        f"SELECT group_concat(number, ' ') FROM (SELECT {expression} AS number FROM {source})", *values
+    )
     return np.fromstring(joined or "", np.int64, sep=" ")
 
 
@@ -124,7 +126,7 @@ def _assigned(
         kinds = read_numbers(
             database,
             f"(review * {_TEXTS} + text) * 4 + (aspect_start NOT NULL) * 2 + (opinion_start NOT NULL)",
-            "(SELECT * FROM findings WHERE id BETWEEN ? AND ? AND model = ? ORDER BY id)",
+            "findings WHERE id BETWEEN ? AND ? AND model = ? ORDER BY id",
             *(int(ids[0]), int(ids[-1]), model.id),
         )
         texts = np.concatenate([[0], np.cumsum(np.diff(kinds // 4) != 0)])

@@ -54,7 +54,7 @@ class Tally:
         kinds = read_numbers(
             database,
             f"review * {len(model.labels)} + CASE label {positions} END",
-            "(SELECT * FROM findings WHERE model = ? ORDER BY id)",
+            "findings WHERE model = ? ORDER BY id",
             *(*model.labels, model.id),
         )
         firsts, counts = np.divmod(

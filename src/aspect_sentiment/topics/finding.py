@@ -31,7 +31,8 @@ RELATED = 0.45  # the cosine to a topic of the codebook from which it explains a
 SIBLINGS = 0.35  # the mean cosine from which topics share a parent
 
 
-def _remembering(embed: Embed) -> Embed:
+def remembering(embed: Embed) -> Embed:
+    """`embed`, which then reads each phrase once."""
     known: dict[str, Vectors] = {}
 
     def remembered(phrases: Sequence[str]) -> Vectors:
@@ -152,7 +153,7 @@ def propose_topics(
     within_a_topic: bool = False,
 ) -> Proposal:
     """Topics for what the `known` ones leave. With those, finding none is an answer and no error."""
-    texts, embed, known = first_texts(judged), _remembering(embed), known or {}
+    texts, embed, known = first_texts(judged), remembering(embed), known or {}
     remarks, vectors = read_remarks(texts, labels)
     too_few = TooFewOpinions(f"{len(remarks)} opinions in {len(texts)} different texts are too few to find topics in.")
     if len(remarks) < MIN_OPINIONS:

@@ -23,6 +23,9 @@ def rate(read):
         (["5. Very good", "Very dissatisfied (1)", "n/a", None, "2024-05-01"], [5, 1, None, None, None], FIVE),
         ([1, 5, 99, -1, "6 - Not applicable", "Don't know (8)", 0], [1, 5, None, None, None, None, None], FIVE),
         ([1, 2, 3, 4, 5] * 4 + [9, 55], [1, 2, 3, 4, 5] * 4 + [None, None], FIVE),
+        ([1, 2, 3, 4, 5] * 10 + [7], [1, 2, 3, 4, 5] * 10 + [None], FIVE),
+        (["1 - Poor", "5 - Excellent", "6 - Did not visit", "8 - Haven't tried"], [1, 5, None, None], FIVE),
+        (["1 - Did not like it", "3 - Fair", "5 - Excellent"], [1, 3, 5], FIVE),
         (["10-Extremely likely", 7, "0-Not at all likely", 99], [10, 7, 0, None], RatingScale(0, 10)),
         ([2, 4, 9], [2, 4, 9], RatingScale(1, 10)),
         ([35, 99, 80, 5], [35, 99, 80, 5], RatingScale(0, 100)),
@@ -50,6 +53,7 @@ def test_ratings_as_people_write_them(rate, cells, expected, scale):
     ("name", "cells", "expected", "scale"),
     [
         ("NPS", [0, 4], [0, 4], NPS),
+        ("NPS", [9, 4, 99], [9, 4, None], NPS),
         ("How likely are you to recommend us?", [9, 3], [9, 3], NPS),
         ("How likely are you to recommend us?", [5, 3], [5, 3], FIVE),
         ("Score", [9, 3], [9, 3], RatingScale(1, 10)),
@@ -95,6 +99,7 @@ def test_unknown_words_are_a_note_or_if_asked_for_an_error(read):
     ("content", "expected"),
     [
         ("rating,review_rating,text / 4.3,5,Soup / 3.9,1,Tea", "review_rating"),
+        ("rating,user_rating,text / 4,5,Soup / 3,1,Tea", "user_rating"),
         ("rating,stars,text / 4,5,Soup / 4,1,Tea", "stars"),
         ("rating,score,text / 4.3,5,Soup / 3.9,1,Tea", "score"),
         ("rating,text / 4.3,Soup / 4.3,Tea", None),
@@ -104,6 +109,11 @@ def test_unknown_words_are_a_note_or_if_asked_for_an_error(read):
 )
 def test_the_writer_s_own_rating_is_taken(read, content, expected):
     assert read(content).reading.rating_column == expected
+
+
+def test_a_rating_inside_an_object_or_in_words_is_only_a_rating(read):
+    reading = read([{"text": "Soup", "im:rating": {"label": f"{n} out of 5 stars"}} for n in (2, 5)]).reading
+    assert (reading.rating_column, reading.left_out) == ("im:rating.label", [])
 
 
 def test_a_scale_that_runs_against_the_texts_is_turned(read):

@@ -80,6 +80,15 @@ def test_a_first_answer_is_no_second_header(read, content):
         ("id,Comments: / 1,Cold", [(None, "Cold")]),
         ("Comments (optional),id / Cold,1", [(None, "Cold")]),
         ("content,replyContent / Cold,We are sorry to hear that", [(None, "Cold")]),
+        ("review,Hotel comment / Cold,Thank you for your honest feedback", [(None, "Cold")]),
+        (
+            "review,Food comment / Cold,Thank you for the lovely cake",
+            [(None, "Cold"), (None, "Thank you for the lovely cake")],
+        ),
+        ("issue,Shop reply / The soup was cold,Do come back to us soon", [(None, "The soup was cold")]),
+        ("NPS,Reason for your score / 3,Price", [(None, "Price")]),
+        ("id,Comments for the manager / 1,Cold", [(None, "Cold")]),
+        ("title,review_title,review / Perfect Blue,Too long,Dull", [(None, "Too long"), (None, "Dull")]),
         ("product_title,review / A kettle of steel,Cold", [(None, "Cold")]),
         ("What is your name?,Which shop?,Any comments? / Ann de Wit,Old Quay,Cold", [("Any comments?", "Cold")]),
         ("text,field / The breakfast,cons", [(DISLIKE, "The breakfast")]),
@@ -118,7 +127,7 @@ def test_texts_that_are_not_taken_are_named(read):
     table = read("review,reply / The soup was cold,We are sorry to hear that")
     assert worded(table.reading.lines()[1]) == "Left out: the texts in 'reply' (see --text-column)."
     with pytest.raises(ValueError, match=r"several columns.*\('a', 'b'\).*`text_column`"):
-        read("a,b / The soup was cold,We are sorry to hear that")
+        read("a,b / The soup was cold,The bread was stale")
 
 
 def test_the_user_s_questions_win(read):
@@ -167,3 +176,9 @@ def test_every_kind_of_source_gives_the_same_reviews(read, save):
     assert [next(iter(table)).file for table in read_sources(paths)] == paths
     (table,) = read_sources(iter(["I cannot open my.csv", "5"]))
     assert list(table.texts()) == ["I cannot open my.csv", "5"]
+
+
+@pytest.mark.parametrize(("words", "expected"), [("Good Times in", ["review"]), ("Good times in", ["title", "review"])])
+def test_the_titles_of_things_are_nobody_s_opinion(read, words, expected):
+    table = read([{"title": f"{words} {place}", "review": f"Too long, said {place}"} for place in "ABCDEFGH"])
+    assert table.text_columns == expected and ("'title'" in str(table.reading.left_out)) == (len(expected) == 1)

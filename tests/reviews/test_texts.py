@@ -47,6 +47,7 @@ def test_quoted_mail_and_signatures_are_blanked(text):
         "Nice pool.\nAll the best staff",
         "Faults:\n- cold soup\n- stale bread",
         "Cons:\n> long hours\n> low pay",
+        "Pros\n> good pay\nWhat I did not like:\n> long hours",
         "> good pay\n> kind team",
         "A long wait.\n> 2 hours at the gate",
         "From: London\nTo: Paris\nThe seat was broken.",
@@ -60,8 +61,9 @@ def test_what_only_looks_like_mail_is_kept(text):
     assert own_words(text) == text
 
 
-def test_a_postscript_is_the_writer_s():
-    assert own_words("Fine.\nBest regards\nAnn\nPS: the lift is broken").split()[:2] == ["Fine.", "PS:"]
+@pytest.mark.parametrize("more", ["PS: the lift is broken", "But the bed was hard", "It came late and I want a refund"])
+def test_an_afterthought_is_the_writer_s(more):
+    assert own_words(f"Fine.\nBest regards\nAnn\n{more}").split() == ["Fine.", *more.split()]
 
 
 PIECES = ["\n", "\r\n", " ", ">", "--", "a", "Thanks,", "Ann", "On 3 May, Bo wrote:", "<br>", "&", "amp;", "#39;", ","]

@@ -21,6 +21,14 @@ _NO_TEXT = {"", "-", "true", "false", "yes", "no", "y", "n", "na", "n/a", "#n/a"
 _LABELS = WORDINGS | {"complaint", "praise", "compliment", "suggestion", "question", "promoter", "passive", "detractor"}
 _CODE = re.compile(r"""\S*[\d@/_]\S*|\[?\{["'].*|\[["'].*|\[\]""", re.ASCII | re.DOTALL)  # an id, an address or JSON
 _UNSPACED = re.compile(r"[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff]")  # scripts without spaces between words
+_REPLY = re.compile(
+    r"\b(?:than(?:k you|ks)(?: \w+){0,2} for (?:your (?:\w+ )?(?:feedback|review|comments?|words|rating|message)"
+    r"|taking the time|sharing|staying|choosing|visiting|letting us|reaching out|contacting)"
+    r"|we(?: are|['\u2019]re)(?: \w+)? (?:sorry|glad|delighted|thrilled|pleased) (?:to hear|(?:that )?you)"
+    r"|we(?: \w+)? apologi[sz]e|sorry to hear)\b",
+    re.IGNORECASE,
+)
+_SMALL_WORD = re.compile(r" (?!(?:the|and|for|with|from)\b)[a-z]{3}")  # that a name would have capitalised
 
 
 def _word_count(text: str) -> float:
@@ -81,6 +89,17 @@ class Column:
         return self.repeats and self.words_per_cell < 3 and len(set(self._answers)) <= MAX_CHOICES
 
     @cached_property
+    def is_replies(self) -> bool:
+        """Whether a business wrote the cells, in answer to its customers."""
+        return 3 * sum(_REPLY.search(text) is not None for text in self._answers) > len(self._answers)
+
+    @property
+    def is_names(self) -> bool:
+        """Whether nearly all cells are capitalised as the names of films or products are. People's titles vary."""
+        phrases = [text for text in self._answers if " " in text and text.isascii()]
+        return len(phrases) >= 8 and 10 * sum(_SMALL_WORD.search(text) is not None for text in phrases) < len(phrases)
+
+    @cached_property
     def is_prose(self) -> bool:
         """Names and addresses have several words too, but with capitals."""
         sentences = [text for text in self._answers if re.search(r" [^\W\dA-Z]{2}", text) or _UNSPACED.search(text)]
@@ -102,7 +121,7 @@ class Tally:
 
     def key_in(self, row: Row) -> Any:
         cell = row.get(self.column)
-        return "" if cell is None or is_missing(cell) else self.key(cell)
+        return "" if cell is None or isinstance(cell, dict) or is_missing(cell) else self.key(cell)
 
 
 def with_leaves(row: Row) -> Row:

@@ -16,8 +16,8 @@ _NUMBERED = re.compile(
 _STARS = re.compile(r"(?P<full>[★⭐🌟*]*)(?P<half>½|1/2|⯪|⯨)?(?P<empty>[☆✩]*)")
 _NO_ANSWER = re.compile(
     r"\b(?:n ?a|not applicable|does(?:n ?t| not) apply|do(?:n ?t| not) know|dk|not sure|unsure|can(?: ?t|not) say|"
-    r"no (?:answer|opinion|response|rating)|not (?:rated|answered|used)|did(?:n ?t| not) use|prefer not|refused|"
-    r"skipped|unrated|unknown|missing|none|null|nan)\b"
+    r"no (?:answer|opinion|response|rating|experience)|not (?:rated|answered|used|relevant)|did(?:n ?t| not) use|"
+    r"prefer not|refused|skipped|unrated|unknown|missing|none|null|nan)\b"
 )
 _RANGE = r"(-?\d{1,3})(?: ?(?:[-\u2013]|\.\.|_) ?| to |_to_)(-?\d{1,3})"
 

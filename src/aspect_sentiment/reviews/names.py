@@ -18,9 +18,10 @@ _TEXT = _set(
 )
 _TITLE = _set("title headline summary subject heading titel titre título titulo titolo")
 _WHOSE = _set("review customer user guest client your full additional other general any further free open mail email")
-_NOT_THE_WRITERS = _set(
-    "reply replies replied response owner developer agent internal admin moderator manager company business seller "
-    "host translated translation clean cleaned processed selected question error alt button status"
+_REPLY = _set("reply replies replied owner developer")
+_NOT_THE_WRITERS = _REPLY | _set(
+    "response agent internal admin moderator manager management company business seller vendor employer host our "
+    "resolution translated translation clean cleaned processed selected question error alt button status"
 )
 _LIKES = _set("pros pro likes liked positives strengths advantages best")
 _DISLIKES = _set("cons con dislikes disliked negatives weaknesses disadvantages worst")
@@ -30,6 +31,10 @@ _OPEN_QUESTION = re.compile(
     r"\b(?:why|describe|explain|tell us|let us know|anything|comments?|feedback|suggestions?|thoughts|reasons?|think|"
     r"(?:dis)?liked?|enjoy\w*|improve\w*|better|best|worst|change|wrong|well|happened|missing|experience|"
     r"what (?:\w+ ){0,4}(?:could|should|would|can))\b"
+)
+_COMMENTS_ON = re.compile(
+    r"(?:comments?|feedback) (?:on|about|for) |(?:why|reason|reasons? for (?:\w+ )?(?:score|rating))$"
+    r"|(?:review|feedback|complaint) (?:description|details)$"
 )
 _CLOSED_QUESTION = re.compile(r"\b(?:which|where|when|who|how (?:many|often|old|long)|you hear|what (?:type|kind))\b")
 _ABOUT_THE_PERSON = re.compile(
@@ -47,6 +52,7 @@ _NO_RATING = _set(
 
 _DATE = _set("date datetime timestamp datum fecha dt")
 _EVENT = _set("created creation submitted submission submit posted published recorded completed completion reviewed")
+_ARRIVAL = _set("response start received opened answered written")
 _TIME = _set("time at month day data")
 _OF_THE_REVIEW = _set("review reviews survey feedback comment rating tweet")
 _OWN_DATE = _DATE | _EVENT | _TIME | _OF_THE_REVIEW | _set("on of and utc gmt unix iso local millis since epoch ms end")
@@ -62,6 +68,7 @@ class Kind(Enum):
     OPEN_QUESTION = auto()
     QUESTION = auto()
     CLOSED_QUESTION = auto()
+    REPLY = auto()
     OTHER = auto()
 
 
@@ -105,13 +112,13 @@ def text_kind(name: str) -> Kind:
         return Kind.CLOSED_QUESTION if _CLOSED_QUESTION.search(sentence) else Kind.QUESTION
     if question_of(name):
         return Kind.OPEN_QUESTION
+    if _COMMENTS_ON.match(" ".join(words)):
+        return Kind.TEXT
+    if _REPLY.intersection(words):
+        return Kind.REPLY
     if not words or _NOT_THE_WRITERS.intersection(words):
         return Kind.OTHER
-    if (
-        words[-1] in _TEXT
-        or words in (["why"], ["reason"])
-        or (words[0] in ("comments", "feedback") and words[1] in ("on", "about"))
-    ):
+    if words[-1] in _TEXT:
         return Kind.TEXT
     return Kind.TITLE if words[-1] in _TITLE and (_WHOSE | _TEXT).issuperset(words[:-1]) else Kind.OTHER
 
@@ -131,6 +138,8 @@ def rating_rank(name: str) -> int | None:
         return 2
     if words <= _OWN_RATING and words & (_RATING | _SCORE) and words & {"review", "reviews", "reviewer", "your"}:
         return 0
+    if words <= _OWN_RATING and words & _RATING and words & {"user", "customer", "guest", "client"}:
+        return 0
     if words <= _OWN_RATING and words & (_RATING | {"overall"}):
         return 1
     if words & (_RATING | _SCORE | {"overall"}) or words == {"recommend"}:
@@ -145,13 +154,20 @@ A_PART_RATED = 5  # as in `legroom_rating`
 def date_rank(name: str) -> int | None:
     """From `SURE_DATES` on, the name may be that of another event, or of no date at all."""
     words = set(_words(name))
-    if words & _OTHER_DATE or not words & (_DATE | _EVENT | _TIME):
+    if words & _OTHER_DATE:
         return None
+    is_dated = words & (_DATE | _EVENT | {"time", "at"})
+    if words & _ARRIVAL and (is_dated or words <= _OWN_DATE | _ARRIVAL - {"response"}):
+        return 4
     if not words <= _OWN_DATE:
-        return None if not words & (_DATE | _EVENT | {"time", "at"}) else 4 if words & {"response", "start"} else 5
+        return 5 if is_dated else None
+    if not words & (_DATE | _EVENT | _TIME):
+        return None
     if words & _OF_THE_REVIEW:
         return 0
-    return 1 if words & (_DATE | _EVENT) and "end" not in words else 2 if words & (_DATE | {"at"}) else 3
+    if words & (_DATE | _EVENT) and "end" not in words:
+        return 1
+    return 2 if words & (_DATE | {"at"}) else 3
 
 
 SURE_DATES = 3

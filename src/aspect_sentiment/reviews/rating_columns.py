@@ -8,7 +8,7 @@ from ..tables.cells import listed
 from .contents import Tally
 from .marks import MAX_CHARACTERS, StatedScale, read_mark
 from .names import A_PART_RATED, SURE_RATINGS, rating_rank
-from .ratings import Ratings, read_ratings
+from .ratings import MISSING_CODES, Ratings, read_ratings
 
 
 class Rated(NamedTuple):
@@ -57,7 +57,7 @@ def read_rating_column(tally: Tally, labels: Mapping[str, str], given: StatedSca
 def _is_plausible(rated: Rated) -> bool:
     """A `score` may also count votes, or be a model's."""
     values, counts, scale = rated.ratings.values, rated.tally.counts, rated.ratings.scale
-    numbers = [cell for cell in counts if (mark := read_mark(cell)) and mark.value is not None]
+    numbers = [cell for cell in counts if (mark := read_mark(cell)) and mark.value not in (None, *MISSING_CODES)]
     if scale.high <= 1 or scale.high > 100 or 5 * sum(counts[c] for c in numbers if c not in values) > counts.total():
         return False
     return scale.high <= 10 or median(values[cell] for cell in counts.elements() if cell in values) > scale.high / 4

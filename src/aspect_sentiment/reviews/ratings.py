@@ -14,6 +14,8 @@ from .word_scales import GOODNESS, WORDINGS, best_scale, steps_on, wording
 MISSING_CODES = {66, 77, 88, 97, 98, 99, 888, 997, 998, 999, 9999}
 MAX_STEPS = 100
 STRAY_SHARE = 0.1  # of the rows, up to which values beyond a scale are taken for slips, and not for a longer scale
+SLIP_SHARE = 0.02  # the same for values just beyond it
+_NEGATION = re.compile(r"\b(?:no|not|never|\w+n t)\b")
 _PRAISE = re.compile(r"\b(?:great|excellent|love[dl]?y?|amazing|wonderful|perfect|fantastic|friendly|delicious|best)\b")
 _BLAME = re.compile(r"\b(?:terrible|awful|worst|horrible|rude|dirty|poor|bad|useless|disappoint\w+|broken|slow)\b")
 _ANCHOR = re.compile(r"\b(\d{1,2}) ?(?:=|is|being|means) ?([a-z ]+?)(?=$| and |[^a-z ])")
@@ -45,8 +47,8 @@ def _ends_of(counts: Counter[float]) -> tuple[float, float]:
 
     def holds(high: int, nearby: int) -> bool:
         beyond = [value for value in real if value > high]
-        is_few = sum(real[value] for value in beyond) <= STRAY_SHARE * real.total()
-        return is_few and not any(value <= nearby for value in beyond)
+        share = SLIP_SHARE if any(value <= nearby for value in beyond) else STRAY_SHARE
+        return sum(real[value] for value in beyond) <= share * real.total()
 
     if holds(5, nearby=8):
         return 1, 5
@@ -63,6 +65,18 @@ def _direction(labelled: Iterable[tuple[float, str]]) -> int:
     ranked = sorted({(value, GOODNESS[words]) for value, words in labelled if words in GOODNESS})[:MAX_STEPS]
     agreement = sum((a - b) * (good_a - good_b) for a, good_a in ranked for b, good_b in ranked)
     return (agreement > 0) - (agreement < 0)
+
+
+def _without_opt_outs(marks: Mapping[str, Mark]) -> dict[str, Mark]:
+    """A denial that lies beyond the best step, as "6 - Did not visit" beyond "5 - Excellent", is no step."""
+    labelled = [(mark.value, mark.words) for mark in marks.values() if mark.value is not None]
+    direction = _direction(labelled)
+    best = max((direction * value for value, words in labelled if words in GOODNESS), default=0)
+    return {
+        cell: mark
+        for cell, mark in marks.items()
+        if mark.value is None or direction * mark.value <= best or not _NEGATION.search(mark.words)
+    }
 
 
 def _anchors(name: str) -> list[tuple[float, str]]:
@@ -113,7 +127,7 @@ def _asks_for_recommendation(name: str) -> bool:
 
 def read_ratings(counts: Mapping[str, int], name: str, given: StatedScale | None) -> Ratings:
     """`counts` says how many rows have each cell. `name` is the column's, with its question if it has one."""
-    marks = {cell: mark for cell in counts if (mark := read_mark(cell))}
+    marks = _without_opt_outs({cell: mark for cell in counts if (mark := read_mark(cell))})
     is_called_nps = "nps" in name_words(name) or "net promoter" in " ".join(name_words(name))
     stated = given or scale_in_name(name) or (StatedScale(0, 10) if is_called_nps else None)
     numbered = sum(counts[cell] for cell, mark in marks.items() if mark.value is not None)

@@ -61,13 +61,13 @@ class ReviewTable:
         if options.question is None and len(self.text_columns) == 1:
             others = {name: column for name, column in self._contents.columns.items() if name not in self.text_columns}
             self.reading.question_column = question_column(others)
-        self._note_other_texts()
         self.reading.key_column = self._find(options.key_column, "key_column") if options.key_column else None
         self._nested = self._nested_among(self.text_columns)
         self._rated: Rated | None = None
         self._dated: Dated | None = None
         self._take_ratings([tally for tally in ratings if tally.column not in self.text_columns], given)
         self._take_dates(dates)
+        self._note_other_texts()
         self._list_columns()
 
     def _find(self, name: str, setting: str) -> str:
@@ -95,7 +95,8 @@ class ReviewTable:
         return questions
 
     def _note_other_texts(self) -> None:
-        taken = [*self.text_columns, self.reading.question_column]
+        reading = self.reading
+        taken = [*self.text_columns, reading.question_column, reading.rating_column, reading.date_column]
         others = passed_over(self._contents.columns, self._labels, taken)
         if others and not self._is_saved:
             self.reading.left_out.append(f"the texts in {listed(others[:5])} (see `text_column`)")

@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping
 from ..processing.text_requests import MAX_CHARACTERS
 from ..tables.cells import ABOVE_THE_HEADER, is_figure, is_question_id, listed, matching_columns
 from .contents import Column
-from .names import Kind, question_of, text_kind
+from .names import Kind, names_texts, question_of, text_kind
 
 MAX_NAME_WORDS = 3  # beyond that, an unknown name over texts is likelier the first text of a file without a header
 VAGUE_NAMES = ("response", "responses", "answer", "answers", "description", "details", "notes")
@@ -23,7 +23,9 @@ def _holds_texts(kind: Kind, name: str, column: Column) -> bool:
         case Kind.OPEN_QUESTION:
             return True
         case Kind.TEXT:
-            return not column.is_choice
+            return not column.is_choice and (names_texts([name]) or not column.is_replies)
+        case Kind.TITLE if column.is_names and not name.lower().startswith("review"):
+            return False
         case Kind.TITLE | Kind.QUESTION:  # the title of a product repeats, and so do choices
             return column.words_per_cell >= 1.4 and not column.repeats
         case Kind.CLOSED_QUESTION:
@@ -31,8 +33,12 @@ def _holds_texts(kind: Kind, name: str, column: Column) -> bool:
     return False
 
 
+def _without_replies(columns: Columns) -> Columns:
+    return {name: each for name, each in columns.items() if text_kind(name) is not Kind.REPLY and not each.is_replies}
+
+
 def _prose_columns(columns: Columns) -> list[str]:
-    return [name for name, column in columns.items() if column.is_prose and not column.repeats]
+    return [name for name, column in _without_replies(columns).items() if column.is_prose and not column.repeats]
 
 
 def _by_name(columns: Columns, labels: Mapping[str, str]) -> list[str]:
@@ -41,6 +47,8 @@ def _by_name(columns: Columns, labels: Mapping[str, str]) -> list[str]:
     found = [name for name, kind in kinds.items() if _holds_texts(kind, labels.get(name, name), columns[name])]
     if plain := matching_columns(found, ["text"]):
         found = [name for name in found if name in plain or kinds[name] is not Kind.TEXT]
+    if any(kinds[name] is Kind.TITLE and name.lower().startswith("review") for name in found):
+        found = [name for name in found if name.strip().lower() != "title"]  # then that is the product's
     only_titles = all(kinds[name] is Kind.TITLE for name in found)
     unnamed = [name for name in _prose_columns(columns) if kinds[name] is Kind.OTHER]
     if only_titles and len(unnamed) == 1:
@@ -54,7 +62,7 @@ def _by_name(columns: Columns, labels: Mapping[str, str]) -> list[str]:
 
 
 def _by_cells(source: str, columns: Columns) -> list[str]:
-    found = _prose_columns(columns) or [name for name, column in columns.items() if column.is_prose]
+    found = _prose_columns(columns) or [name for name, column in _without_replies(columns).items() if column.is_prose]
     vague = list(columns) if len(columns) == 1 else matching_columns(columns, VAGUE_NAMES)
     found = found or [name for name in vague if columns[name].is_writing]
     if found and (any(map(is_figure, columns)) or any(len(name.split()) > MAX_NAME_WORDS for name in found)):
@@ -77,7 +85,7 @@ def passed_over(columns: Columns, labels: Mapping[str, str], taken: Collection[s
         kind = text_kind(labels.get(name) or name)
         if kind is Kind.TEXT:
             return column.has_words
-        return not column.repeats and (column.is_prose or (kind is Kind.QUESTION and column.is_writing))
+        return not column.repeats and (column.is_prose or (kind in (Kind.QUESTION, Kind.TITLE) and column.is_writing))
 
     return [name for name, column in columns.items() if name not in taken and may_be_texts(name, column)]
 

@@ -6,6 +6,8 @@ from functools import cache
 from html.entities import html5
 from typing import Any
 
+from .names import question_of
+
 MAIL_LANGUAGES = ["en", "de", "fr", "es", "it", "nl"]
 MAX_SIGNATURE_LINES = 10
 _LOOKED_AT = 200  # characters of a line. The library's patterns take quadratic time
@@ -17,7 +19,8 @@ _ENTITY = re.compile(r"&(?:#\d{1,7}|#[xX][0-9a-fA-F]{1,6}|([A-Za-z][A-Za-z0-9]{1
 _TAG = re.compile(r"<(?:(br|/p|/div|/li)|/?(?:p|div|span|b|i|u|em|strong|ul|ol|li|a))(?: \w+=[^<>]{0,300})? ?/?>", re.I)
 _NAME = re.compile(r"(?:[^\W\d_a-z][\w'.-]*+ ?|(?:van|von|de|der|and|&) ){1,4}")
 _CONTACT = re.compile(r"@|www\.|\d{4}|\|")
-_POSTSCRIPT = re.compile(r"p\.? ?s\b", re.IGNORECASE)
+# Below a name, the writer may go on: in a postscript, or in a sentence such as no signature has.
+_AFTERTHOUGHT = re.compile(r"(?i:p\.? ?s|btw|but|also|however)\b|(?=(?:\S+ ){5}).*\bI[ '\u2019]")
 _QUOTED = re.compile(r">(?! ?[\d$€£=:.<])")  # but "> 2 hours" is a comparison
 
 
@@ -62,9 +65,17 @@ def _heading_lines(lines: list[str], index: int) -> int:
     return (1 if len(heading) <= len(line) else 2) if is_dated else 0
 
 
+def _heads_a_list(line: str) -> bool:
+    """As "Cons" and "What I liked:" do. The marks below are then bullets."""
+    words, has_colon = len(line.split()), line.endswith(":")
+    if "wrote" in line or words > (6 if has_colon else 1):
+        return False
+    return (has_colon and words < 4) or question_of(line) is not None
+
+
 def _quoted_lines(lines: list[str]) -> set[int]:
     quoted: set[int] = set()
-    is_list = False
+    above = ""
     for index, line in enumerate(lines):
         if height := _heading_lines(lines, index):
             marked = {later for later in range(index + height, len(lines)) if lines[later].startswith(">")}
@@ -72,8 +83,8 @@ def _quoted_lines(lines: list[str]) -> set[int]:
                 return quoted | marked | set(range(index, index + height))
             return quoted | set(range(index, len(lines)))
         if not line.startswith(">"):
-            is_list = line.endswith(":") and len(line.split()) < 4 and "wrote" not in line  # as under "Cons:"
-        elif not is_list and _QUOTED.match(line):
+            above = line
+        elif _QUOTED.match(line) and not _heads_a_list(above):
             quoted.add(index)
     return quoted
 
@@ -126,7 +137,7 @@ def own_words(text: str) -> str:
     if not own:  # a forwarded message is the customer's
         return text
     closing = own[_signature_start([lines[index] for index in own]) :]
-    postscript = next((index for index in closing if _POSTSCRIPT.match(lines[index])), len(lines))
-    for index in quoted.union(index for index in closing if index < postscript):
+    afterthought = next((index for index in closing if _AFTERTHOUGHT.match(lines[index])), len(lines))
+    for index in quoted.union(index for index in closing if index < afterthought):
         pieces[places[index]] = " " * len(pieces[places[index]])
     return "\n".join(pieces)

@@ -12,7 +12,13 @@ MAX_FOOTER_ROWS = 30
 _THINGS = "(?:responses?|respondents|reviews?|rows?|records?|answers|ratings?|scores?)"
 _FIGURE = rf"(?: (?:of |number of |no\. of )?{_THINGS})?\W*(?:\d[\d.,]*(?: {_THINGS})?\W*)?"
 _TOTAL = re.compile(rf"(?:(?:grand |sub ?-?)?totals?|gesamt|summe|totale|totaal){_FIGURE}", re.IGNORECASE)
-_STATISTIC = re.compile(rf"(?:average|avg|mean|median|sum|count|summary|overall|base|n){_FIGURE}", re.IGNORECASE)
+_GROUP_TOTAL = re.compile(r".+ total", re.IGNORECASE)  # as a spreadsheet's subtotals are named
+_STATISTIC = re.compile(
+    r"(?:average|avg|mean|median|min(?:imum)?|max(?:imum)?|st(?:an)?d(?:ard)?\.? ?dev(?:iation)?|sum|count|number"
+    rf"|summary|overall|base|n|mittelwert|durchschnitt|moyenne|promedio){_FIGURE}",
+    re.IGNORECASE,
+)
+_RULE = re.compile(r"[\s\-\u2013\u2014=_]+")
 _NOTE = re.compile(
     r"(?:report |data )?(?:exported|generated|downloaded|printed|created) (?:by|on|at|from|with|\d)|source:"
     r"|(?:applied )?filters?(?: applied)?:|confidential\b|copyright\b|©|page \d|end of (?:report|export|file|data)"
@@ -29,6 +35,11 @@ def _first_filled(cells: Cells) -> int | None:
     return None
 
 
+def _is_rule(cells: Cells) -> bool:
+    """A line that was drawn across the table, as `-,-,-`."""
+    return all(is_blank(cell) or (isinstance(cell, str) and _RULE.fullmatch(cell)) for cell in cells)
+
+
 class _Body:
     """One pass over the rows. What may be a footer is held back until the end shows that it is one."""
 
@@ -41,6 +52,7 @@ class _Body:
         spellings = {name for row in self.header_rows for name in row}
         self.spellings = {form for name in spellings for form in (name, name.lower(), name.upper(), name.title())}
         self.has_no_footer = has_offsets(header.columns.values())
+        self.starts: set[int] = set()  # the columns in which rows of data have begun
 
     def _is_header_again(self, number: int, cells: Cells) -> bool:
         """Joined files repeat their header, not always in the same order. The columns then follow the new one."""
@@ -72,12 +84,28 @@ class _Body:
         has_figures = bool(others) or any(map(str.isdigit, text))
         return has_figures and all(is_figure(cell) or _COUNT.fullmatch(str(cell)[:40]) for cell in others)
 
+    def _is_total(self, cells: Cells, first: int) -> bool:
+        is_in_texts = self.columns.get(first) in self.texts
+        return self._is_summary(_TOTAL, cells, first) or (
+            not is_in_texts and self._is_summary(_GROUP_TOTAL, cells, first)
+        )
+
+    def _is_unlabelled_total(self, cells: Cells, first: int, is_set_off: bool) -> bool:
+        """Only figures, and a blank where all the rows above begin. If that is a text, it may be a lone rating."""
+        if len(self.starts) != 1 or first <= min(self.starts) or any(map(is_wording, cells)):
+            return False
+        if self.columns.get(min(self.starts)) not in self.texts or is_set_off:
+            return True
+        return filled(cells) == 1 and re.fullmatch(r"\d+[.,]\d*[1-9]\d*", str(cells[first])) is not None
+
     def _may_be_footer(self, cells: Cells, first: int, is_set_off: bool) -> bool:
-        if not isinstance(cells[first], str) or self.has_no_footer:
+        if self.has_no_footer:
+            return False
+        if self._is_total(cells, first) or self._is_unlabelled_total(cells, first, is_set_off):
+            return True
+        if not isinstance(cells[first], str):
             return False
         is_in_texts = self.columns.get(first) in self.texts
-        if self._is_summary(_TOTAL, cells, first):
-            return True
         if self._is_summary(_STATISTIC, cells, first):
             return is_set_off or not is_in_texts  # "Average" is a review too
         if not is_set_off and not _NOTE.match(cells[first]):
@@ -103,11 +131,14 @@ class _Body:
                 to_skip -= 1
             elif self._is_header_again(number, cells):
                 self._leave_out(held)
+            elif _is_rule(cells):
+                self._leave_out([(number, cells)])
             elif len(held) < MAX_FOOTER_ROWS and self._may_be_footer(cells, first, follows_a_gap or bool(held)):
                 held.append((number, cells))
             else:
                 if held:
                     yield from self._release(held)
+                self.starts.add(first)
                 yield number, cells
             follows_a_gap = False
         self._leave_out(held)
@@ -115,9 +146,10 @@ class _Body:
     def _release(self, held: list[Line]) -> Iterator[Line]:
         """In the middle of the table, only a total is no data."""
         for number, cells in held:
-            if self._is_summary(_TOTAL, cells, _first_filled(cells) or 0):
+            if self._is_total(cells, first := _first_filled(cells) or 0):
                 self._leave_out([(number, cells)])
             else:
+                self.starts.add(first)
                 yield number, cells
         held.clear()
 

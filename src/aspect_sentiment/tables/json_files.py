@@ -39,6 +39,12 @@ def _is_rows(value: Any, kind: type = dict) -> bool:
     return isinstance(value, list) and bool(value) and all(isinstance(item, kind) for item in value)
 
 
+def _as_column(value: Any) -> Any:
+    """pandas saves a column as an object with the rows' numbers for keys."""
+    is_numbered = isinstance(value, dict) and value and all(map(str.isdigit, value))
+    return list(value.values()) if is_numbered else value
+
+
 def _last_part(name: str) -> str:
     return name.rpartition(".")[2]
 
@@ -80,9 +86,10 @@ class JsonFile:
     def _unwrapped(self, document: Row) -> list[Any]:
         """The rows of a lone object: its columns, the list that it wraps, or else itself."""
         values = dict(leaves(document))
-        columns = list(document.values())
+        columns = list(map(_as_column, document.values()))
         are_alike = all(isinstance(column, list) and len(column) == len(columns[0]) for column in columns)
-        if are_alike and len(columns) > 1 and not any(map(_is_rows, columns)):
+        is_numbered = columns != list(document.values())
+        if are_alike and (len(columns) > 1 or is_numbered) and not any(map(_is_rows, columns)):
             return [dict(zip(document, cells, strict=True)) for cells in zip(*columns, strict=True)]
         found = self._named_lists(document)
         strings = [_last_part(name) for name, value in values.items() if isinstance(value, str)]

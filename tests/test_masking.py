@@ -12,6 +12,7 @@ PHONES = [
     "\uff10\uff19\uff10-\uff11\uff12\uff13\uff14-\uff15\uff16\uff17\uff18",
 ]  # fmt: skip
 CARDS = ["4111 1111 1111 1111", "4111-1111-1111-1112", "5555555555554444", "3782 822463 10005"]
+CARDS += ["4111  1111  1111  1111", "4111 - 1111 - 1111 - 1111", "41111111 11111111"]
 OTHER_FIGURES = [
     *("$1,299.99", "1 299 000", "€ 125 000 000", "125.000.000 VND", "£1500-2000", "500-1000", "1500000"),
     *("2024-05-01", "01/05/2024", "19-07-2015", "2024-05-01 12:30", "01.05.2024 - 03.05.2024", "12/05/24 14.30"),
@@ -39,6 +40,7 @@ def test_prices_dates_and_flights_stay(figure):
 
 def test_neighbours_do_not_hide_a_contact():
     assert mask_contacts("Call 6123 4567") == "Call [phone]"
+    assert mask_contacts("My number is 555 0123") == "My number is [phone]"
     assert mask_contacts("4111 1111 1111 1111 12/26") == "[card] 12/26"
     assert mask_contacts("Paid $20 415-555-0171") == "Paid $20 [phone]"
     assert mask_contacts("415-555-0171 415-555-0172 / 415-555-0173") == "[phone]"

@@ -24,7 +24,15 @@ _EMAIL = re.compile(
 _SEVERAL_PHONES = re.compile(r"[+(]?\d(?:[ ().\-/]{0,3}\d){17,}")  # side by side, they are too long for the matcher
 _DIGIT_RUN = re.compile(rf"\d(?:[ \xa0().\-/\u2010-\u2015]{{0,3}}\d){{{LEAST_DIGITS - 1},}}")
 _PHONE_LIKE = re.compile(rf"[+(]{{0,2}}{_DIGIT_RUN.pattern}")
-_CARD = re.compile(r"(?<!\d)(?:\d{4}(?:[\s.\-]\d{4}){3}|\d{4}[\s.\-]\d{6}[\s.\-]\d{4,5}|(?P<unbroken>\d{13,19}))(?!\d)")
+_GAP = r"[\s.\-\u2010-\u2015]{1,3}"
+_CARD = re.compile(
+    rf"""(?<!\d)(?:
+        \d{{4}}(?:{_GAP}\d{{4}}){{3}}
+      | \d{{4}}{_GAP}\d{{6}}{_GAP}\d{{4,5}}
+      | (?P<ungrouped>\d{{13,19}}|\d{{8}}{_GAP}\d{{8}})
+    )(?!\d)""",
+    re.VERBOSE,
+)
 _YEAR, _DAY = r"(?:1[89]|20)\d\d", r"[0-3]?\d"
 _CURRENCY = r"[$€£¥₹₩]|\b(?:USD|EUR|GBP|CHF|JPY|INR|IDR|VND|Rp|Rs|kr|euros?|dollars?|pounds?|miles|points)\b"
 _SUM = r"\d{1,3}(?:[ .,]\d{3}){1,4}(?:[.,]\d\d)?|\d{1,8}(?:[.,]\d\d)?"
@@ -42,7 +50,7 @@ _OTHER_FIGURE = re.compile(
     re.VERBOSE,
 )
 _CALLING = re.compile(
-    r"\b(?:call|ring|rang|text|dial|reach|contact|tel|t[eé]l[eé]|phone|mobil|cell|whatsapp|fax)", re.I
+    r"\b(?:call|ring|rang|text|dial|reach|contact|tel|t[eé]l[eé]|phone|mobil|cell|whatsapp|fax|my number)", re.I
 )
 _SHORT_PHONE = re.compile(r"\(?\+.*|\(\d+\).*|[2-9]\d\d-(?!\d+0$)\d{4}|\d\d(?: \d\d){3}")
 
@@ -63,12 +71,13 @@ def _blanked(text: str, spans: Sequence[tuple[int, int]]) -> str:
 
 
 def _cards(text: str) -> list[tuple[int, int]]:
-    """Digits in a card's groups are a card even if mistyped. Unbroken ones have to pass the check."""
-    return [
-        match.span()
-        for match in _CARD.finditer(text)
-        if not _OTHER_FIGURE.fullmatch(match[0]) and (not match["unbroken"] or luhn.is_valid(str(int(match[0]))))
-    ]
+    """Digits in a card's groups are a card even if mistyped. Others have to pass the check."""
+    spans = []
+    for match in _CARD.finditer(text):
+        digits = "".join(str(int(letter)) for letter in match[0] if letter.isdecimal())
+        if not _OTHER_FIGURE.fullmatch(match[0]) and (not match["ungrouped"] or luhn.is_valid(digits)):
+            spans.append(match.span())
+    return spans
 
 
 def _phones(digits: str, is_announced: bool) -> Iterator[tuple[int, int]]:

@@ -11,6 +11,7 @@ from aspect_sentiment.corpora.loading import read_records
 from aspect_sentiment.corpora.records import pair_of
 from aspect_sentiment.corpora.retyped_names import Spellings
 from aspect_sentiment.reviews.options import ReadingOptions
+from aspect_sentiment.tables.writing import write_rows
 from support.checks import saved_results, write_jsonl
 
 ONE, TWO = "The driver cancelled and the staff were rude.", "Kind staff, but a late driver."
@@ -113,6 +114,7 @@ def test_a_correction_is_kept(read, edit):
     ("cells", "message"),
     [
         ({"label": "negatve"}, "'negatve' is no label. Did you mean 'negative'"),
+        ({"label": "Neg"}, "'Neg' is no label. Did you mean 'negative'"),
         ({"topic": "driver cancelations"}, "'driver cancelations' is nearly 'driver cancellations'"),
         ({"aspect": "pilot"}, "the aspect 'pilot' is not in the text"),
         ({"label": ""}, "it has no label"),
@@ -131,6 +133,19 @@ def test_a_slip_is_an_error_that_names_its_row(read, cells, message):
 def test_topics_that_are_merely_alike_stay_apart(names):
     spellings = Spellings([names[0], *names])
     assert tuple(map(spellings.topic, names)) == names
+
+
+@pytest.mark.parametrize("read", [for_the_report, for_training])
+def test_two_real_topics_may_be_one_letter_apart(read):
+    def rows(last):
+        walks = [row(number, "A muddy path.", "path", "negative", "trails") for number in (1, 2)]
+        return [*walks, row(3, f"A short {last}.", last, "negative", "trials")]
+
+    write_rows(Path("b.csv"), {column: {str} for column in ROWS[0]}, rows("test"))
+    assert read(Path("b.csv"))[-1] == {("test", "negative", "trials")}
+    assert read(save(rows("trial")))[-1] == {("trial", "negative", "trials")}
+    with pytest.raises(ValueError, match="'trials' is nearly 'trails'"):
+        read(save(rows("trail")))
 
 
 @pytest.mark.parametrize("read", [for_the_report, for_training])

@@ -9,8 +9,10 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from difflib import SequenceMatcher
 from itertools import islice
+from pathlib import Path
 from typing import Any, NamedTuple
 
+from ..hub.ownership import foreign_files
 from ..processing.terms import TermFinder
 from ..processing.text_requests import is_missing
 from ..processing.topic_requests import name_key
@@ -22,7 +24,7 @@ from .offsets import locate
 from .opinions import nearest_pair
 from .prediction_columns import COLUMN, NESTED, saved_columns
 from .records import Problems, whole_number
-from .retyped_names import Spellings
+from .retyped_names import Spellings, is_another_word
 
 logger = logging.getLogger(__name__)
 
@@ -111,11 +113,19 @@ def _mentions(text: str, kind: str, words: str | None, offsets: Span | None) -> 
 
 
 class _Reader:
-    def __init__(self, reviews: Sequence[SavedReview], text_columns: Sequence[str]) -> None:
+    def __init__(self, reviews: Sequence[SavedReview], text_columns: Sequence[str], path: Path) -> None:
         entries = [ours for review in reviews for _, _, ours in review.entries]
-        self.text_columns = text_columns
+        self.reviews, self.text_columns, self.path = reviews, text_columns, path
         self.labels = Spellings(filter(None, (_words(ours.get("label")) for ours in entries)))
-        self.topics = Spellings(filter(None, (_words(ours.get("topic")) for ours in entries)))
+        self.topics = Spellings(filter(None, (_words(ours.get("topic")) for ours in entries)), self._is_meant)
+
+    def _is_meant(self, topic: str, twin: str) -> bool:
+        """Nobody has typed in a file that is as it was written. In any other, the topic's own texts have to tell."""
+        if self.path.is_file() and not foreign_files(self.path.parent, [self.path.name]):
+            return True
+        entries = (entry for review in self.reviews for entry in review.entries)
+        rows = (cells for _, cells, ours in entries if name_key(_words(ours.get("topic")) or "") == topic)
+        return is_another_word(topic, twin, (_text(cells, column) for cells in rows for column in self.text_columns))
 
     def _column(self, ours: Row) -> str:
         column = _words(ours.get(COLUMN))
@@ -241,7 +251,7 @@ def read_saved(
         fields = {name for review in reviews for _, _, ours in review.entries for name in ours}
     else:
         reviews, fields = _flat_reviews(rows, names, text_columns), set(names)
-    reader = _Reader(reviews, text_columns)
+    reader = _Reader(reviews, text_columns, Path(str(problems.source)))
     for review in reviews:
         reader.read(review, problems)
     problems.raise_any()

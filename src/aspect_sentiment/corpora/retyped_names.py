@@ -1,7 +1,8 @@
 """Labels and topics as a person retypes them in a spreadsheet: in another letter case, or with a slip."""
 
+import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from difflib import SequenceMatcher, get_close_matches
 
 from ..processing.topic_requests import MAX_TOPICS, name_key
@@ -29,10 +30,21 @@ def _is_slip(one: str, other: str) -> bool:
     return len(short) < len(long) or sorted(short) == sorted(long) or len(long) >= LEAST_WORD_WITH_A_WRONG_LETTER
 
 
-class Spellings:
-    """The names in one column. Each is spelt as most of its rows spell it."""
+def is_another_word(name: str, twin: str, texts: Iterable[str]) -> bool:
+    """Whether the texts that were given `name` have its word and not its twin's, as "trial" beside "trail"."""
+    own, other = next((a, b) for a, b in zip(name.split(), twin.split(), strict=True) if a != b)
+    words = {word.removesuffix("s") for text in texts for word in re.findall(r"\w+", text.casefold())}
+    return own.removesuffix("s") in words and other.removesuffix("s") not in words
 
-    def __init__(self, names: Iterable[str]) -> None:
+
+class Spellings:
+    """The names in one column. Each is spelt as most of its rows spell it.
+
+    `is_meant` may vouch for a rare name, given its key and that of the commoner name that it nearly is.
+    """
+
+    def __init__(self, names: Iterable[str], is_meant: Callable[[str, str], bool] = lambda name, twin: False) -> None:
+        self._is_meant = is_meant
         self.counts: Counter[str] = Counter()
         self.spellings: dict[str, str] = {}
         for name, count in Counter(names).most_common():
@@ -46,7 +58,10 @@ class Spellings:
         if key in USUAL_LABELS:
             return key
         near = get_close_matches(key, USUAL_LABELS, 1, NEAR_LABEL)
-        if near and abs(len(near[0]) - len(key)) <= 2:
+        near = [label for label in near if abs(len(label) - len(key)) <= 2]
+        if self.counts[key] < sum(self.counts[label] for label in USUAL_LABELS):  # as "neg" among whole words
+            near += [label for label in USUAL_LABELS if label.startswith(key.rstrip("."))]
+        if near:
             raise ValueError(f"{name!r:.60} is no label. Did you mean {near[0]!r}?")
         return self._spelt(name, "label")
 
@@ -68,6 +83,6 @@ class Spellings:
         for other in self._commonest:
             if other == key:
                 break
-            if _is_slip(key, other):
+            if _is_slip(key, other) and not self._is_meant(key, other):
                 return other
         return None

@@ -12,6 +12,8 @@ from pptx import Presentation
 
 from aspect_sentiment.report.contents import ReportOptions, Topic
 from aspect_sentiment.report.writing import write_report
+from aspect_sentiment.reviews.options import ReadingOptions
+from aspect_sentiment.reviews.table import read_reviews
 from support.reports import Said, contents_of, has, row
 
 FORMULA = '=HYPERLINK("http://a.example")'
@@ -42,6 +44,17 @@ def test_the_sheet_of_reviews_adds_up_to_the_other_sheets(year, visits, tmp_path
         assert (cells["Reviews"], cells["Praise"]) == (len(part), sum(part))
         assert cells["Praise %"] == pytest.approx(sum(part) / len(part))
     assert {cells["Checked"] for cells in records(book["How sure we are"])} == {"not checked"}
+
+
+def test_the_sheet_of_reviews_reads_as_a_table_with_its_blanks_in_place(tmp_path):
+    rows = [row("", date=None), row(" Tea & <b>\r\n_x0041_", Said("Tea", None, ("drinks",)), date=date(2025, 1, 2))]
+    sheet = written(contents_of(rows), tmp_path / "a.xlsx")["Reviews"]
+    assert sheet.auto_filter.ref == openpyxl.load_workbook(tmp_path / "a.xlsx", True)["Reviews"].calculate_dimension()
+    read = [
+        (r.texts[0].text, r.date, r.cells["drinks"])
+        for r in read_reviews(tmp_path / "a.xlsx", ReadingOptions(sheet="Reviews"))
+    ]
+    assert read == [("", None, None), (rows[1]["text"], date(2025, 1, 2), 1)]
 
 
 def test_text_stays_text(tmp_path):

@@ -1,5 +1,6 @@
 """The report as a workbook. Numbers are numbers, and users' text is text, never a formula or a link."""
 
+import io
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import date
 from functools import cache
@@ -13,10 +14,11 @@ from xlsxwriter.exceptions import FileCreateError
 from ..tables.escapes import encodable, fits_xlsx
 from ..tables.writing import FIRST_XLSX_MONTH
 from . import listings
-from .contents import NONE
+from .contents import NONE, Flags
 from .figures import Figures
 from .headlines import coverage, date_range, headlines, method, overview
 from .listings import TEXT, Format, Listing
+from .long_sheet import copy_with_rows, xml_rows
 from .periods import UNDATED, date_of
 from .phrasing import clipped
 
@@ -26,12 +28,17 @@ SUMMARY_COLUMNS = 8
 DATE, NUMBER = Format(str, "yyyy-mm-dd"), Format(str, "General")
 
 
-def cell_text(text: str) -> str:
+def _fitted(text: str) -> str:
     """As much of a text as a cell holds."""
     text = encodable(text)
     while not fits_xlsx(text):
         text = text[: len(text) * 9 // 10] + "…"
-    return f"{text} " if text.startswith("<r>") else text  # XlsxWriter takes <r>…</r> for markup of its own
+    return text
+
+
+def cell_text(text: str) -> str:
+    """A text for XlsxWriter, which takes <r>…</r> for markup of its own."""
+    return _fitted(f"{text} " if text.startswith("<r>") else text)
 
 
 class _Book:
@@ -43,10 +50,11 @@ class _Book:
         for column, cell in enumerate(cells):
             if isinstance(cell, str):
                 sheet.write_string(row, column, cell_text(cell), styles[column])
-            elif isinstance(cell, date):
-                sheet.write_datetime(row, column, cell, styles[column])
             elif cell is not None:
                 sheet.write_number(row, column, cell, styles[column])
+
+    def style_of(self, form: Format) -> Any:
+        return None if form in (TEXT, NUMBER) else self.style(num_format=form.code, align="right", indent=1)
 
     def write_table(self, sheet: Any, top: int, columns: Sequence[tuple[str, Format]], rows: Iterable[Any]) -> int:
         """Returns the last row written."""
@@ -57,22 +65,22 @@ class _Book:
         ]
         sheet.set_row(top, 32 if any(len(name) > 12 for name, _ in columns) else 18)
         self.write_row(sheet, top, [name for name, _ in columns], heads)
-        styles = [
-            None if form in (TEXT, NUMBER) else self.style(num_format=form.code, align="right", indent=1)
-            for _, form in columns
-        ]
+        styles = [self.style_of(form) for _, form in columns]
         row = top
         for row, cells in enumerate(rows, top + 1):
             self.write_row(sheet, row, cells, styles)
         return row
 
-    def add_table_sheet(self, name: str, columns: Sequence[tuple[str, Format]], rows: Iterable[Any]) -> None:
-        """One table from the first cell, as filters and pivot tables want it."""
+    def add_table_sheet(
+        self, name: str, columns: Sequence[tuple[str, Format]], rows: Sequence[Any], later: int = 0
+    ) -> None:
+        """One table from the first cell, as filters and pivot tables want it. So many rows are added `later`."""
         sheet = self.workbook.add_worksheet(name)
         for index, (heading, form) in enumerate(columns):
-            sheet.set_column(index, index, 36 if heading in ("What", "Reason") else 24 if form is TEXT else 16)
+            width = 36 if heading in ("What", "Reason") else 24 if form is TEXT else 16
+            sheet.set_column(index, index, width, self.style_of(form))
         sheet.freeze_panes(1, 0)
-        sheet.autofilter(0, 0, self.write_table(sheet, 0, columns, rows), len(columns) - 1)
+        sheet.autofilter(0, 0, self.write_table(sheet, 0, columns, rows) + later, len(columns) - 1)
 
     def add_summary(self, figures: Figures, tables: Iterable[Listing]) -> None:
         material, sheet = figures.material, self.workbook.add_worksheet("Summary")
@@ -135,43 +143,44 @@ def _review_columns(figures: Figures) -> Iterator[tuple[str, Format, Sequence[An
         if not (material.scale and category.name == material.scale.name):
             yield category.name, TEXT, named(category.cells, category.reviews)
     for question, answers in zip(material.questions, material.answers, strict=True):
-        yield question, TEXT, [answer or None for answer in answers]
+        yield question, TEXT, [_fitted(answer) or None for answer in answers]
 
 
-def _add_reviews(book: _Book, figures: Figures) -> None:
+def _review_table(figures: Figures) -> tuple[list[tuple[str, Format]], Iterator[tuple[Sequence[Any], Flags]]]:
     """A topic's columns hold 1 or 0, so that their sum is a count and their average a share."""
     material, counts = figures.material, figures.counts
     facts = list(_review_columns(figures))
     columns = [(name, form) for name, form, _ in facts]
-    flags = []
-    for kind in (None, *material.main_kinds):
-        for topic in counts.topics:
-            title = material.topics[topic].title
-            columns.append((title if kind is None else f"{title}: {material.kinds[kind].lower()}", NUMBER))
-            flags.append(np.bincount(counts.having(topic, kind), minlength=len(material.ids)).astype(np.int8))
-    if len(material.ids) >= MOST_ROWS or len(columns) > MOST_COLUMNS:
+    flagged = [(topic, kind) for kind in (None, *material.main_kinds) for topic in counts.topics]
+    if len(material.ids) >= MOST_ROWS or len(columns) + len(flagged) > MOST_COLUMNS:
         raise ValueError(
             f"A workbook holds {MOST_ROWS - 1:,} reviews and {MOST_COLUMNS:,} columns. Write a page instead."
         )
-    by_review = np.array(flags, dtype=np.int8).reshape(-1, len(material.ids)).T
-    rows = (
-        [*cells, *(own.tolist() if is_counted else ())]
-        for *cells, own, is_counted in zip(*(cells for _, _, cells in facts), by_review, material.counted, strict=True)
-    )
-    book.add_table_sheet("Reviews", _distinct_names(columns), rows)
+    flags = np.zeros((len(material.ids), len(flagged)), dtype=bool)
+    for index, (topic, kind) in enumerate(flagged):
+        title = material.topics[topic].title
+        columns.append((title if kind is None else f"{title}: {material.kinds[kind].lower()}", NUMBER))
+        flags[counts.having(topic, kind), index] = True
+    values = zip(*(cells for _, _, cells in facts), strict=True)
+    own_flags = (own if is_counted else own[:0] for own, is_counted in zip(flags, material.counted, strict=True))
+    return _distinct_names(columns), zip(values, own_flags, strict=True)
 
 
 def write_workbook(figures: Figures, path: Path) -> None:
     summary = [*listings.rankings(figures).values(), listings.changes(figures), listings.shifts(figures)]
     summary.append(listings.periods(figures))
     sheets = (listings.topics, listings.reasons, listings.topics_by_period, listings.topics_by_group)
+    (columns, reviews), count = _review_table(figures), len(figures.material.ids)
+    unfinished = io.BytesIO()
     try:
-        with Workbook(path, {"constant_memory": True, "use_zip64": True}) as workbook:
+        with Workbook(unfinished, {"constant_memory": True, "use_zip64": True}) as workbook:
             book = _Book(workbook)
             book.add_summary(figures, [listing for listing in summary if listing.rows])
             for make in (*sheets, listings.topics_by_question, listings.contrasts, listings.accuracy):
                 if (listing := make(figures)).rows:
                     book.add_table_sheet(listing.title, list(listing.columns.items()), listing.rows)
-            _add_reviews(book, figures)
+            book.add_table_sheet("Reviews", columns, [], later=count)
     except FileCreateError as error:
         raise OSError(str(error)) from None
+    rows = xml_rows(reviews, book.style_of(DATE).xf_index)
+    copy_with_rows(unfinished, path, len(workbook.worksheets()), rows, count)

@@ -133,6 +133,16 @@ def test_chance_alone_is_seldom_called_a_difference(visits):
     assert binomtest(int(alarms.max()), 30, 0.05, "greater").pvalue > 0.05
 
 
+def test_exports_are_compared_from_the_earlier_to_the_later(visits):
+    def sides(rows):
+        return [side.name for side in figures(contents_of(rows)).sides]
+
+    halves = [own | {"export": "late" if own["date"].month > 6 else "early"} for own in visits]
+    edited = [own | {"date": None} for own in [halves[0] | {"export": "late"}, *halves[1:]]]
+    assert sides(halves[::-1]) == sides(edited) == ["early", "late"]
+    assert sides([own | {"export": own["shop"]} for own in visits]) == ["Nov 2025", "Dec 2025"]
+
+
 def test_the_last_two_exports_are_compared_unless_two_sides_are_named(visits):
     contents = contents_of([own | {"export": f"part{(own['date'].month + 2) // 3}.csv"} for own in visits])
     assert [side.name for side in figures(contents).sides] == ["part3.csv", "part4.csv"]

@@ -161,6 +161,12 @@ def _named_side(material: Material, name: str) -> Side:
     return side
 
 
+def _follows(material: Material, earlier: Side, later: Side) -> bool:
+    """Whether most of one side is later than most of the other. The files of two branches are no before and after."""
+    before, after = (material.days[side.has & (material.days != UNDATED)] for side in (earlier, later))
+    return not (len(before) and len(after)) or bool(np.quantile(before, 0.75) < np.quantile(after, 0.25))
+
+
 def choose_sides(material: Material, names: Sequence[str], periods: Sequence[Period]) -> tuple[Side, Side] | None:
     """The two that are named, or else the last two exports, or else the last two periods, that have enough reviews."""
     if names:
@@ -169,6 +175,7 @@ def choose_sides(material: Material, names: Sequence[str], periods: Sequence[Per
             raise ValueError(f"`compare`: {earlier.name} and {later.name} share reviews. Name two that do not.")
         return earlier, later
     for sides in (_export_sides(material), [_period_side(material, period) for period in periods]):
-        if len(large := [side for side in sides if side.has.sum() >= LEAST_SIDE]) > 1:
+        large = [side for side in sides if side.has.sum() >= LEAST_SIDE]
+        if len(large) > 1 and _follows(material, large[-2], large[-1]):
             return large[-2], large[-1]
     return None

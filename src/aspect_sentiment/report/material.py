@@ -48,6 +48,22 @@ def _headings(codebook: Sequence[Topic], names: Sequence[str]) -> list[Heading]:
     return headings
 
 
+def _in_order(exports: Sequence[str], days: Integers) -> tuple[list[str], Integers]:
+    """The exports from the earliest to the latest, and the position of each review's.
+
+    Files are not always named or added in that order, so their dates decide. Without those, their last reviews do:
+    an export also takes over the older reviews that were edited in it.
+    """
+    names = list(dict.fromkeys(reversed(exports)))[::-1]
+    positions = {name: position for position, name in enumerate(names)}
+    export = np.array([positions[name] for name in exports], dtype=int)
+    dated = [days[(export == position) & (days != UNDATED)] for position in range(len(names))]
+    if not names or not all(map(len, dated)):
+        return names, export
+    order = np.argsort([np.median(own) for own in dated], kind="stable")
+    return [names[position] for position in order], np.argsort(order)[export]
+
+
 class Material:
     """Reviews are known by their positions. The last of the `topics` holds what fits none of the others.
 
@@ -91,9 +107,8 @@ class Material:
         dates = reviews.dates or [None] * len(self.ids)
         self.days: Integers = np.array([UNDATED if when is None else day_of(when) for when in dates], dtype=int)
         self.ratings: Floats = np.array(self.scale.values if self.scale else [None] * len(self.ids), dtype=float)
-        self.exports = [self.mask(name) for name in dict.fromkeys(reviews.exports or ())]
-        positions = {name: position for position, name in enumerate(dict.fromkeys(reviews.exports or ()))}
-        self.export: Integers = np.array([positions[name] for name in reviews.exports or ()], dtype=int)
+        exports, self.export = _in_order(reviews.exports or (), self.days)
+        self.exports = list(map(self.mask, exports))
         self.categories, left_out = choose_categories(reviews.columns, options.by, self.counted.tolist(), self.mask)
         if self.is_nps:
             self._add_category("NPS group", NPS_GROUPS, np.nan_to_num(self.outcomes / 100 + 1, nan=NONE).astype(int))

@@ -34,6 +34,10 @@ class Outcome:
     id: str = field(default_factory=lambda: uuid.uuid4().hex)
 
 
+def _last(steps: list[Step]) -> dict[str, Any] | None:
+    return next(({"id": step.id, "title": step.title, "kind": step.part.kind} for step in reversed(steps)), None)
+
+
 class Desk:
     """Changes are made one at a time. Reading needs no turn, as each read is a transaction."""
 
@@ -78,9 +82,14 @@ class Desk:
 
     def status(self) -> dict[str, Any]:
         """Reads nothing from the analysis, so it answers however busy that is."""
-        job, last = self.job, {"undo": self.history.done[-1:], "redo": self.history.undone[-1:]}
-        steps = {name: {"id": own[0].id, "title": own[0].title} if own else None for name, own in last.items()}
-        return {"revision": self.revision, "job": job and asdict(job), "outcome": asdict(self.outcome), **steps}
+        job = self.job
+        return {
+            "revision": self.revision,
+            "job": job and asdict(job) | {"can_stop": bool(self.pending or job.total)},
+            "outcome": asdict(self.outcome),
+            "undo": _last(self.history.done),
+            "redo": _last(self.history.undone),
+        }
 
     def _begin(self, job: Job) -> None:
         while not self._turn.acquire(timeout=0.1):
@@ -123,6 +132,7 @@ class Desk:
                 raise
             step.after = part.read(self.analysis)
             self.history.record(step)
+            self.outcome = Outcome([])
 
     def start(self, job: Job, work: Callable[[Job], None], pending: dict[str, Any] | None = None) -> None:
         """Work in the background. `pending` stays in the notes until it has ended, or the user has cancelled it."""

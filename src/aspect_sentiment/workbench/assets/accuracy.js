@@ -13,7 +13,7 @@ function Figure({ name, meaning, estimate }) {
 function ByTopic({ topics }) {
   const line = ({ name, f1, needed }) => html`<tr>
     <th scope="row" dir="auto">${name}</th>
-    <td>${f1 ? html`${percent(f1.value)} <small>${range(f1)}</small>` : html`<small>${needed ? `about ${number(needed)} more checks` : "too rare to tell"}</small>`}</td>
+    <td>${f1 ? html`${percent(f1.value)} <small>${range(f1)}</small>` : html`<small>${needed ? `~${number(needed)} more checks` : "too rare to tell"}</small>`}</td>
   </tr>`;
   return html`<details><summary>F1 by topic</summary><table><tbody>${topics.map(line)}</tbody></table></details>`;
 }

@@ -19,10 +19,13 @@ const VIEWS = {
 function Work({ job }) {
   const desk = useDesk();
   const count = job.total > 0 && ` ${job.task}: ${number(job.done)} of ${number(job.total)}`;
+  const cancel = html`<button disabled=${job.is_stopping} onClick=${() => desk.change("cancel")}>
+    ${job.is_stopping ? "Stopping…" : "Cancel"}
+  </button>`;
   return html`<div class="banner work" role="group" aria-label="Work in progress">
     <span><strong>${job.title}…</strong>${count}</span>
     ${job.done > 0 ? html`<progress key="counted" value=${job.done} max=${job.total} />` : html`<progress />`}
-    <button disabled=${job.is_stopping} onClick=${() => desk.change("cancel")}>${job.is_stopping ? "Stopping…" : "Cancel"}</button>
+    ${job.can_stop && cancel}
   </div>`;
 }
 
@@ -67,6 +70,7 @@ export function OpenAnalysis({ analysis, view, values }) {
   }, []);
   useEffect(() => setProblem(null), [desk.said, view]);
 
+  const hasNews = status?.outcome.lines.length > 0 && (status.outcome.is_failure || screen === Codebook);
   const tab = ([name, tab]) =>
     html`<a href=${link(analysis, name)} aria-current=${tab.title === title ? "page" : undefined}>${tab.title}</a>`;
   const traveller = (direction, text) => html`<button
@@ -81,7 +85,7 @@ export function OpenAnalysis({ analysis, view, values }) {
     <main class=${view}>
       <${Problem}>${desk.trouble ?? problem}<//>
       ${status?.job && html`<${Work} job=${status.job} />`}
-      ${status?.outcome.lines.length > 0 && html`<${Outcome} ...${status.outcome} />`}
+      ${hasNews && html`<${Outcome} ...${status.outcome} />`}
       ${status && html`<${screen} ...${values} />`}
     </main>
   <//>`;

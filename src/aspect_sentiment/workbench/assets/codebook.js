@@ -46,6 +46,13 @@ function Unfitted({ unfitted, act }) {
     <${Quotes} quotes=${unfitted.quotes} onCorrect=${act.correct} />`;
 }
 
+function Analysing() {
+  return html`<section class="card">
+    <h1>Reading the reviews</h1>
+    <p>The model reads each one once. You can close this page meanwhile: the work goes on, and after a restart too.</p>
+  </section>`;
+}
+
 function FirstTopics({ book, act }) {
   return html`<section class="card">
     <h1>${counted(book.reviews, "review")}, and no topics yet</h1>
@@ -63,7 +70,10 @@ function FirstTopics({ book, act }) {
 function Topics({ book, entry, act }) {
   return html`<div class="two">
     <section class="card">
-      <div class="heading"><h1>Codebook</h1><span class="faint">${counted(book.reviews, "review")}</span></div>
+      <div class="heading">
+        <h1>Codebook</h1>
+        <span class="faint">${counted(book.reviews, "review")} · <span class="toned negative">negative</span> · <span class="toned positive">positive</span></span>
+      </div>
       <div class="buttons">
         <button class="primary" onClick=${() => act.open("add")}>Add a topic</button>
         <button onClick=${() => act.open("add-several")}>Add a list</button>
@@ -108,9 +118,9 @@ export function Codebook({ topic }) {
   };
   function content() {
     if (book.entries.length) return html`<${Topics} book=${book} entry=${entry} act=${act} />`;
-    if (book.reviews && desk.revision !== "adding") return html`<${FirstTopics} book=${book} act=${act} />`;
-    if (desk.revision === "adding" || isLoading)
-      return html`<p class="faint">You can close this page meanwhile. The work goes on.</p>`;
+    if (desk.revision === "adding") return html`<${Analysing} />`;
+    if (book.proposal || (isLoading && !book.reviews)) return null;
+    if (book.reviews) return html`<${FirstTopics} book=${book} act=${act} />`;
     return html`<p>This analysis has no reviews. <a href=${link(desk.name, "add")}>Add an export</a></p>`;
   }
   const follow = (answer) => answer.topic !== undefined && act.choose(answer.topic);

@@ -4,6 +4,8 @@ import { useContext, useEffect, useRef, useState } from "./vendor/hooks.js";
 import { createContext } from "./vendor/preact.js";
 
 const POLL_MILLISECONDS = 1000;
+const NO_WAY_BACK =
+  "Its new reviews leave the analysis. Neither this nor anything else that you undid can then be redone.";
 
 export const Desk = createContext();
 export const useDesk = () => useContext(Desk);
@@ -55,6 +57,7 @@ export function useNewDesk(name) {
   function travel(direction) {
     const answer = changes.current.then(() => {
       const step = latest.current?.[direction];
+      if (step?.kind === "reviews" && !confirm(`Undo “${step.title}”? ${NO_WAY_BACK}`)) return null;
       return step && send(`history/${direction}`, { step: step.id });
     });
     changes.current = answer.catch(() => {});

@@ -30,7 +30,7 @@ export function Results({ report = "" }) {
   const { value, error, isLoading } = useLoaded(() => post(`${desk.path}/report`), [updates]);
   const [quote, setQuote] = useState();
   const saving = useAction();
-  const place = useRef({ hash: `#${report}`, top: 0 }); // in the report, which an update and a reload keep
+  const place = useRef({ hash: `#${report}`, top: null }); // in the report, which an update and a reload keep
   const [source, shown] = [useRef(), useRef()];
   if (value && shown.current !== value.revision) {
     shown.current = value.revision;
@@ -38,7 +38,8 @@ export function Results({ report = "" }) {
   }
 
   function onLoad({ target: { contentWindow: frame } }) {
-    frame.scrollTo(0, place.current.top);
+    const openTopic = [...frame.document.querySelectorAll("button.topic[aria-expanded=true]")].at(-1);
+    frame.scrollTo(0, place.current.top ?? openTopic?.getBoundingClientRect().top ?? 0);
     frame.addEventListener("scroll", () => Object.assign(place.current, { top: frame.scrollY }));
     frame.addEventListener("hashchange", () => {
       place.current.hash = frame.location.hash;

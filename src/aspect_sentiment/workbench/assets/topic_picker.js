@@ -19,7 +19,10 @@ export function TopicPicker({ topics, label, onPick, onClose }) {
   const [{ typed, position }, setState] = useState({ typed: "", position: 0 });
   const [id, input] = [useId(), useRef()];
   const found = matching(topics, typed);
-  useLayoutEffect(() => input.current.focus(), []);
+  useLayoutEffect(() => {
+    input.current.focus();
+    input.current.closest(".picker").scrollIntoView({ block: "nearest" });
+  }, []);
   useLayoutEffect(() => {
     document.getElementById(`${id}-${position}`)?.scrollIntoView({ block: "nearest" });
   }, [position]);

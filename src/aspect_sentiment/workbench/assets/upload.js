@@ -18,7 +18,7 @@ const ENCODINGS = [
 const SEPARATORS = [AUTOMATIC, [",", "Comma"], [";", "Semicolon"], ["tab", "Tab"], ["|", "Bar"]];
 const MODELS = { small: "small: English, fast", base: "base: English, more accurate", multilingual: "multilingual" };
 
-function Settings({ sheets, chosen, choose, startAgain, isLater }) {
+function Settings({ sheets, chosen, choose, startAgain, mayLack }) {
   const setting = (name, set) => ({
     defaultValue: chosen[name] ?? "",
     onChange: (event) => set({ [name]: event.target.value.trim() || null }),
@@ -39,7 +39,7 @@ function Settings({ sheets, chosen, choose, startAgain, isLater }) {
       suggestions=${["%d/%m/%Y", "%m/%d/%Y", "%d.%m.%Y", "%d-%m-%Y"]} ...${setting("date_format", choose)} />
     <${Field} label="Rating scale" placeholder="Automatic" hint="From worst to best: 1-5, or poor,fair,good."
       suggestions=${["1-5", "5-1", "1-10", "nps"]} ...${setting("rating_scale", choose)} />
-    ${isLater && html`<div>${lacks("rating_column", "It has no ratings")}${lacks("date_column", "It has no dates")}</div>`}
+    ${mayLack && html`<div>${lacks("rating_column", "It has no ratings")}${lacks("date_column", "It has no dates")}</div>`}
   </div>`;
 }
 
@@ -69,6 +69,7 @@ function Confirm({ file, into }) {
     choose({ text_column: null, rating_column: null, date_column: null, key_column: null, question: null, ...changes });
   const hasNoText = chosen.text_column?.length === 0;
   const problem = hasNoText ? "Choose at least one column to be taken for “Text”." : value.problem;
+  const mayLack = into && (Boolean(value.problem) || chosen.rating_column === "" || chosen.date_column === "");
   function add(event) {
     event.preventDefault();
     const { name, model } = Object.fromEntries(new FormData(event.currentTarget));
@@ -101,7 +102,7 @@ function Confirm({ file, into }) {
     <p class="faint">
       Texts are analysed, and other columns serve to compare groups. An id is optional: a later row with the same one replaces its review.
     </p>
-    <${Settings} ...${{ sheets: value.sheets, chosen, choose, startAgain, isLater: Boolean(into) }} />
+    <${Settings} ...${{ sheets: value.sheets, chosen, choose, startAgain, mayLack }} />
     ${value.columns.length > 0 && html`<${Columns} ...${{ ...value, chosen, choose }} />`}`;
 }
 

@@ -25,7 +25,7 @@ def embed(phrases):
 
 
 def said(word, count, before="the", is_opinion=False):
-    text = f"I was not glad you had this but good grief, {before} {word} failed"
+    text = f"Sad to say, {before} {word} failed"
     span = text.index(word), text.index(word) + len(word)
     judgement = Judgement(*((None, span) if is_opinion else (span, None)), [0.9, 0.1], embed([word])[0])
     return [(f"{text} {number}", [judgement]) for number in range(count)]
@@ -40,12 +40,17 @@ USUAL = said("kettle", 40) + said("wifi", 20) + said("router", 15) + said("tarif
 
 @pytest.mark.parametrize("rule", RULES)
 def test_no_name_is_the_product_a_person_a_contact_or_a_verdict(rule):
-    others = said("Maria", 12) + said("bob", 12, "and") + said("jo@example.com", 12) + said("terrible", 12)
+    others = said("Maria", 12) + said("jo@example.com", 12) + said("terrible", 12)
     proposal = propose(USUAL + others, rule)
     assert list(proposal.counts.items()) == [("wifi", 20), ("router", 15), ("tariff", 12), ("lift", 10)]
     assert {name: topic.parent for name, topic in proposal.topics.items() if topic.parent} == dict.fromkeys(
         ["wifi", "router"], "Wifi and router"
     )
+
+
+def test_a_person_is_told_without_capitals_too():
+    judged = [(text.lower(), found) for text, found in USUAL + said("bob", 12, "and")]
+    assert list(propose(judged).topics) == ["wifi", "router", "tariff", "lift"]
 
 
 def test_a_usual_name_is_taken_once_the_texts_have_it():

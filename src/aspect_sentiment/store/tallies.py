@@ -97,8 +97,8 @@ class Tally:
         return found[found != NONE]
 
     def unfitted_reviews(self) -> Ids:
-        """Those that say something, and have no topic."""
-        with_text = read_numbers(self.database, "id", "reviews")
+        """Those that are not blank, and have no topic."""
+        reviews = read_numbers(self.database, "id", "reviews")
         blank = read_numbers(
             self.database,
             "review",
@@ -106,7 +106,7 @@ class Tally:
                 SELECT 1 FROM texts WHERE texts.review = encodings.review AND trim(text, char(9, 10, 13, 32)) != ''
             )""",
         )
-        return with_text[~np.isin(with_text, np.concatenate([self.review, blank]))]
+        return reviews[~np.isin(reviews, np.concatenate([self.review, blank]))]
 
     def findings_in(self, reviews: Ids) -> Ids:
         return self._ids[np.isin(self._owners, reviews)]

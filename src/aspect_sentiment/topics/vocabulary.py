@@ -7,6 +7,8 @@ from functools import lru_cache
 
 STEM_LETTERS = 6
 CAPITALISED = 0.3  # the share of a word's uses inside sentences from which it is a proper name
+SOME_TEXTS = 0.15
+_ENGLISH = re.compile(r"\b(?:the|and|very|not|with)\b", re.IGNORECASE)
 _WORD = re.compile(r"[^\W\d_]+")
 _ENDING = re.compile(r"(?<=\w{3})(?:[ai]bility|ations?|i?ness|it(?:y|ies)|[ai]ble|ing|ies|e[ds]|ly|(?<!s)s|e|y)$")
 _DETERMINER = re.compile(r"\b(?:the|a|an|no|any|some|more|enough|their|its|your|of|good|great|poor|bad) $")
@@ -34,7 +36,8 @@ class Vocabulary:
         for number, text in enumerate(texts):
             for stem in stems(text):
                 self._having[stem].add(number)
-        self._is_english = len({"i", "was", "not", "but", "you", "had", "this", "good"} & self._having.keys()) > 5
+        self._is_english = sum(_ENGLISH.search(text) is not None for text in texts) > SOME_TEXTS * len(texts)
+        self._has_capitals = sum(not text.islower() for text in texts) > SOME_TEXTS * len(texts)
 
     def texts_with(self, phrase: str) -> set[int]:
         """Those that have all its words."""
@@ -42,7 +45,7 @@ class Vocabulary:
         return set.intersection(*each) if each else set()
 
     def is_proper_name(self, phrase: str) -> bool:
-        """It has a capital inside a sentence. Where nobody writes those, it never follows a word like "the"."""
+        """It has a capital inside a sentence. Where that cannot be seen, it never follows a word like "the"."""
         if not self._is_english:  # German, for one, has a capital on every noun
             return False
         pattern, uses = re.compile(rf"\b{re.escape(phrase)}\b", re.IGNORECASE), []
@@ -51,6 +54,6 @@ class Vocabulary:
             uses += [(text[max(found.start() - 12, 0) : found.start()], found[0]) for found in pattern.finditer(text)]
         inside = [words for before, words in uses if re.search(r"[a-z,] $", before)]
         capitalised = [words for words in inside if any(word.istitle() for word in words.split())]
-        if len(capitalised) > CAPITALISED * len(inside):
-            return True
+        if self._has_capitals and inside:
+            return len(capitalised) > CAPITALISED * len(inside)
         return not any(_DETERMINER.search(before.lower()) for before, _ in uses)

@@ -14,7 +14,7 @@ from ..pipelines.judgements import Vectors
 from ..pipelines.topic_assigner import Embed, TopicAssigner
 from ..pipelines.topic_rules import OVERALL, TopicRule, unit
 from ..processing.topic_requests import Topic, Topics, name_key, senses
-from .naming import Namer, description_of
+from .naming import Namer, description_of, without_common_part
 from .proposal import JudgedText, Proposal, TooFewOpinions
 from .remarks import Remark, first_texts, read_remarks
 from .vocabulary import stems
@@ -22,12 +22,12 @@ from .vocabulary import stems
 MIN_OPINIONS = 10
 MOST_TOPICS, MOST_ADDITIONS, MOST_PARTS = 20, 8, 6
 LEAST_GAIN = 0.0005  # in the remarks' mean cosine to their nearest name
-TWINS = 0.68  # the cosine from which two names mean the same
+TWINS = 0.6  # the cosine from which two names mean the same
 CLEARLY = 0.3  # the cosine from which a remark is evidence of a topic
 LEAST_SHARE, LEAST_TEXTS = 0.01, 3  # with such evidence
 LEAD = 0.1  # by which that remark must be nearer to it than to all else
 KNOWN_LEAD = 0.05  # what the topics of a codebook gain on their cosines, so that they are not proposed anew
-RELATED = 0.45  # the cosine to a topic of the codebook from which it explains a remark, or lends a name its parent
+RELATED = 0.45  # the cosine to a topic of the codebook from which it explains a remark
 SIBLINGS = 0.35  # the mean cosine from which topics share a parent
 
 
@@ -83,7 +83,7 @@ def _describe(
     for index, name in enumerate(names):
         if len(own := np.flatnonzero(nearest == index)):
             members = [remarks[member] for member in own]
-            examples = namer.examples(name, members, np.delete(named, index, axis=0))
+            examples = namer.examples(name, members, [other for other in names if other != name])
             middles[name] = unit(named[index] + unit(vectors[own].mean(axis=0)))
             topics[name] = Topic(description_of(name, examples), tuple(examples))
     return topics, middles
@@ -112,7 +112,7 @@ def _beside_known(topics: Topics, known: Topics, embed: Embed) -> Topics:
     """Each takes the parent of a close topic of the codebook."""
     cosines, parents = embed(list(topics)) @ embed(list(known)).T, [topic.parent for topic in known.values()]
     return {
-        name: topic._replace(parent=parents[own.argmax()] if own.max() >= RELATED else None)
+        name: topic._replace(parent=parents[own.argmax()] if own.max() >= SIBLINGS else None)
         for (name, topic), own in zip(topics.items(), cosines, strict=True)
     }
 
@@ -158,15 +158,16 @@ def propose_topics(
     too_few = TooFewOpinions(f"{len(remarks)} opinions in {len(texts)} different texts are too few to find topics in.")
     if len(remarks) < MIN_OPINIONS:
         raise too_few
-    namer = Namer([text for text, _ in texts], remarks, embed)
+    compare = without_common_part(embed)
+    namer = Namer([text for text, _ in texts], remarks, compare)
     covered, are_additions = _covered(vectors, known, embed, rule), bool(known) and not within_a_topic
     unexplained = [remarks[index] for index in np.flatnonzero(covered < RELATED)] if are_additions else []
-    weights = _candidates(namer, unexplained, known, embed)
+    weights = _candidates(namer, unexplained, known, compare)
     most = MOST_PARTS if within_a_topic else MOST_ADDITIONS if known else MOST_TOPICS
     names = list(weights)
     if names:
         named, numbers = embed(names), np.array([remark.text for remark in remarks])
-        twins = named @ named.T >= TWINS
+        twins = compare(names) @ compare(names).T >= TWINS
         picked = pick_names(vectors @ named.T, covered, numbers, np.array(list(weights.values())), twins, most)
         names = [names[index] for index in picked]
     topics, middles = _describe(names, namer, remarks, vectors, covered, embed) if names else ({}, {})
@@ -175,5 +176,5 @@ def propose_topics(
     if not topics and not known:
         raise too_few
     if topics and not within_a_topic:
-        topics = _beside_known(topics, known, embed) if known else _under_parents(topics, middles)
+        topics = _beside_known(topics, known, compare) if known else _under_parents(topics, middles)
     return Proposal(topics, {name: counts[name] for name in topics}, len(texts))

@@ -69,7 +69,7 @@ GENERAL_NAMES = {
     "refunds": "returns, and getting money back",
     "reliability": "whether it works every time",
     "repairs": "getting things fixed",
-    "rooms": "the state and size of the rooms",
+    "rooms": "the state and size of a room",
     "safety": "feeling safe, and dangers",
     "side effects": "unwanted effects",
     "size": "how big or small it is",

@@ -7,27 +7,38 @@ import numpy as np
 
 from ..pipelines.judgements import Vectors
 from ..pipelines.topic_assigner import Embed
-from ..pipelines.topic_rules import OVERALL
+from ..pipelines.topic_rules import OVERALL, unit
 from .library import GENERAL_NAMES, GENERAL_SOURCES, VAGUE, known_names
 from .remarks import Remark, texts_of_each
 from .vocabulary import Vocabulary, stems
 
 VERDICTS = (OVERALL, "good", "bad", "okay", "terrible", "excellent", "love it", "disappointed", "recommend", "them")
-MERE_VERDICT = 0.55  # the cosine to one of those from which a phrase says how good a thing is, and not in what way
+MERE_VERDICT = 0.4  # the cosine to one of those from which a phrase says how good a thing is, and not in what way
 PRODUCT_SHARE = 0.1  # of the aspects, from which the commonest is the product, unless it is a usual topic
-SAME_AS_PRODUCT = 0.6  # a cosine
+SAME_AS_PRODUCT = 0.55  # a cosine
 KNOWN_SHARE, OWN_SHARE = 0.002, 0.004  # of the texts, which must have the words of a known name, or one's own
 FAMILIARITY = 0.3  # a name's weight is this power of one more than its sources
 COMPLAINT_WEIGHT = 0.5  # words such as "overheats" may name a new problem that no noun does
 MAX_OWN_NAMES = 300
 MAX_PHRASE_CHARACTERS = 40
 EXAMPLES, EXAMPLE_CANDIDATES = 5, 25
-GOOD_EXAMPLE, SAME_PHRASE = 0.55, 0.9  # cosines
+GOOD_EXAMPLE, SAME_PHRASE = 0.45, 0.9  # cosines
 
 
 def commonest(counts: Counter[str], most: int, least: float = 2) -> list[str]:
     fitting = (phrase for phrase, count in counts.items() if count >= least and len(phrase) <= MAX_PHRASE_CHARACTERS)
     return sorted(fitting, key=lambda phrase: (-counts[phrase], len(phrase), phrase))[:most]
+
+
+def without_common_part(embed: Embed) -> Embed:
+    """For comparing phrases with each other. All share one direction, and how much differs from model to model."""
+    common = unit(embed(list(GENERAL_NAMES)).mean(axis=0))
+
+    def distinctive(phrases: Sequence[str]) -> Vectors:
+        vectors = embed(phrases)
+        return unit(vectors - np.outer(vectors @ common, common))
+
+    return distinctive
 
 
 def _sources(name: str) -> int:
@@ -43,7 +54,10 @@ def description_of(name: str, examples: Sequence[str]) -> str:
 
 
 class Namer:
-    """Every name that it gives has its words in the texts, and none is the product, a person or a mere verdict."""
+    """Every name that it gives has its words in the texts, and none is the product, a person or a mere verdict.
+
+    `embed` is one `without_common_part`.
+    """
 
     def __init__(self, texts: Sequence[str], remarks: Sequence[Remark], embed: Embed) -> None:
         self._embed, self._remarks, self._total = embed, remarks, len(texts)
@@ -98,12 +112,12 @@ class Namer:
             if cosine < SAME_AS_PRODUCT and not self.product.startswith(name)
         ]
 
-    def examples(self, name: str, members: Sequence[Remark], rivals: Vectors) -> list[str]:
+    def examples(self, name: str, members: Sequence[Remark], rivals: Sequence[str]) -> list[str]:
         """The commonest words of its remarks that mostly mean this topic, and lie nearer to it than to `rivals`."""
         own = self._mostly_here(words for remark in members for words in (remark.aspect, remark.opinion))
         phrases = [name, *self._without_product(self._specific(commonest(own, EXAMPLE_CANDIDATES)))]
         vectors, chosen = self._embed(phrases), [0]
-        least = (vectors @ np.vstack([rivals, self._verdicts]).T).max(axis=1).clip(min=GOOD_EXAMPLE)
+        least = (vectors @ self._embed([*rivals, *VERDICTS]).T).max(axis=1).clip(min=GOOD_EXAMPLE)
         for index in np.flatnonzero(vectors @ vectors[0] >= least).tolist():
             if len(chosen) <= EXAMPLES and (vectors[chosen] @ vectors[index]).max() < SAME_PHRASE:
                 chosen.append(index)

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from aspect_sentiment.pipelines.judgements import Judgement
+from aspect_sentiment.pipelines.topic_assigner import TopicAssigner
 from aspect_sentiment.pipelines.topic_rules import TopicRule, unit
 from aspect_sentiment.processing.topic_requests import Topic
 from aspect_sentiment.topics.finding import propose_topics
@@ -63,3 +64,9 @@ def test_additions_are_what_the_codebook_lacks():
     assert not propose(said("kettle", 40) + said("wifi", 20) + said("tariff", 12), known=known).topics
     added = propose(USUAL + said("overheats", 5, "it", is_opinion=True), known=known).topics
     assert {name: topic.parent for name, topic in added.items()} == {"router": "Rooms", "overheats": None}
+
+
+def test_a_vague_remark_fits_no_topic_though_names_lie_close_together():
+    vectors = {"overall": [1, 0], "price": [0.6, 0.8]}
+    assigner = TopicAssigner({"price": Topic()}, lambda phrases: np.array([vectors[p] for p in phrases]), RULES[1])
+    assert (assigner.logits(np.array([vectors["overall"], vectors["price"]]))[:, 0] > 0).tolist() == [False, True]

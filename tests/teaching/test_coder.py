@@ -98,7 +98,7 @@ def test_a_useless_coder_is_soon_given_up(analysis, server, answer, message):
     server.answer = lambda _: answer
     with pytest.raises((ValueError, OSError), match=message):
         analysis.teach(coder=server.url, size=60)
-    assert len(server.asked) <= 12
+    assert len(server.asked) <= 8
 
 
 def test_neither_contacts_nor_the_hub_token_are_sent(topical_pipe, server, monkeypatch):

@@ -64,7 +64,8 @@ class CoderRun:
         with ThreadPoolExecutor(REQUESTS_AT_ONCE) as pool:
             try:
                 while self.usable or len(self.broken) < BROKEN_AT_FIRST:
-                    for review, data in islice(waiting, REQUESTS_AT_ONCE - len(running)):
+                    at_once = REQUESTS_AT_ONCE if self.usable else 1  # so that a wrong setting costs little
+                    for review, data in islice(waiting, at_once - len(running)):
                         running[pool.submit(self.endpoint.ask, self.prompt, data)] = review
                     if not running:
                         return

@@ -14,7 +14,7 @@ from ..processing.topic_requests import Topics, name_key
 from ..reviews.records import Text
 
 KEY_VARIABLE = "ASPECT_SENTIMENT_CODER_KEY"
-TIMEOUT_SECONDS = 120
+TIMEOUT_SECONDS = 300  # a local server may answer several requests in turn, and one that is given up is asked twice
 WAITS = (1, 4, 15, 30, 60)  # seconds before each further try, unless the server names its own
 LONGEST_WAIT = 120
 MAX_REPLY_TOKENS = 1000

@@ -23,7 +23,8 @@ SHARPNESS = 2.0  # of the smooth maximum over a bag
 LENIENCY = 0.9  # F1 is highest if a topic is given from a probability of about 0.3, which is this much below in logits
 HALF_TRUST = 25  # with so many checks, half of the correction is applied
 FOLDS = 5
-MAX_STEPS = 60
+MAX_STEPS = 25
+BENDS = np.array([0.1, 0.01, 0.005])  # roughly what one check adds to the curvature along those three terms
 _ABSENT = np.float32(-1e4)  # the logit of a finding that is not in a bag
 
 
@@ -73,18 +74,24 @@ def _most_probable(examples: Examples, logits: Vectors) -> Vectors:
         terms[:, :shared] += standardised[:shared] * shared_spreads
         return terms
 
-    def objective(standardised: NDArray[Any]) -> tuple[float, NDArray[Any]]:
+    # The loss bends far more along the terms that every finding has. With shorter steps there, fewer are needed.
+    bends = np.zeros((logits.shape[1], len(spreads)))
+    bends[:, :shared] = examples.weights.sum(axis=0)[:, None] * BENDS
+    by_shared, by_own = bends[:, :shared].sum(axis=0) * shared_spreads**2, bends * spreads**2
+    steps = 1 / np.sqrt(1 + np.concatenate([by_shared, by_own.ravel()]))
+
+    def objective(place: NDArray[Any]) -> tuple[float, NDArray[Any]]:
+        standardised = place * steps
         terms = corrections(standardised)
         corrected = logits * (1 + terms[:, SCALE]) + features @ terms[:, BIAS:].T
         losses, slopes = zip(*(each.loss(corrected) for each in bags), strict=True)
         slope = np.add(*slopes)
         by_term = np.column_stack([(slope * logits).sum(axis=0), slope.T @ features])
         gradient = np.concatenate([by_term[:, :shared].sum(axis=0) * shared_spreads, (by_term * spreads).ravel()])
-        return sum(losses) + standardised @ standardised / 2, gradient + standardised
+        return sum(losses) + standardised @ standardised / 2, (gradient + standardised) * steps
 
-    start = np.zeros(shared + logits.shape[1] * len(spreads))
-    options = {"maxiter": MAX_STEPS, "ftol": 1e-5}
-    terms = corrections(minimize(objective, start, jac=True, method="L-BFGS-B", options=options).x)
+    options = {"maxiter": MAX_STEPS, "ftol": 1e-4}
+    terms = corrections(minimize(objective, 0 * steps, jac=True, method="L-BFGS-B", options=options).x * steps)
     terms[:, BIAS] -= terms[:, VECTOR] @ centre
     return terms
 

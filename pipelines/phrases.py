@@ -11,7 +11,6 @@ import torch
 from ..processing.topic_requests import Topics
 from .inference import batches
 from .judgements import Vectors
-from .lessons import check_model
 from .model_protocol import SentimentModel
 from .topic_assigner import TopicAssigner
 from .topic_rules import TopicRule
@@ -37,6 +36,4 @@ def weights_digest(model: Any) -> str:
 
 
 def topic_assigner(model: SentimentModel, topics: Topics) -> TopicAssigner:
-    if any(topic.taught for topic in topics.values()):
-        check_model(topics, weights_digest(model))
     return TopicAssigner(topics, partial(embed_phrases, model), TopicRule.of(model.config))

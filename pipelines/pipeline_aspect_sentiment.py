@@ -16,7 +16,8 @@ from .calls import Call, Run
 from .explanations import explain_request
 from .inference import judge
 from .judgements import by_opinion
-from .phrases import topic_assigner
+from .lessons import check_lessons
+from .phrases import topic_assigner, weights_digest
 from .result_fields import Result
 from .results import Judged, ResultBuilder
 from .topic_assigner import TopicAssigner
@@ -48,11 +49,12 @@ class AspectSentimentPipeline(Pipeline):
             model.processor = AspectSentimentProcessor(tokenizer, model.config)
         kwargs.pop("local_files_only", None)
         self._assigners: dict[Any, TopicAssigner] = {}
+        self._digests: dict[Any, str] = {}
         super().__init__(model.eval(), tokenizer=model.processor.tokenizer, **kwargs)
 
     def __getstate__(self) -> dict[str, Any]:
         """Without the remembered topics, so that using a pipeline does not change its hash for `datasets`."""
-        return vars(self) | {"_assigners": {}}
+        return vars(self) | {"_assigners": {}, "_digests": {}}
 
     def _sanitize_parameters(self, /, **parameters: Any) -> tuple[dict[str, Any], dict[str, Any], dict[str, Any]]:
         given = {name: value for name, value in parameters.items() if value is not None}
@@ -73,6 +75,8 @@ class AspectSentimentPipeline(Pipeline):
                 raise ValueError(
                     f"This model has no head for {head}. Use a ready model, or train with `--{head} true`."
                 )
+        if any(topic.taught for topic in given.get("topics", {}).values()):
+            check_lessons(given["topics"], self._weights_digest(), self.model.config.encoder_config.hidden_size)
         if not 0 < given.get("threshold", 0.5) < 1:
             raise ValueError(f"`threshold` must be between 0 and 1, but is {given['threshold']}.")
         if given.get("batch_size", 1) < 1:
@@ -179,6 +183,13 @@ class AspectSentimentPipeline(Pipeline):
             batch_size = during.get("batch_size")
             each.explanations = explain_request(self.model, request.text, pairs, batch_size, question=request.question)
         return judged
+
+    def _weights_digest(self) -> str:
+        """The weights are hashed again only if the topic head shows that they have changed."""
+        key = tuple(self.model.topic_head.bias.tolist())
+        digest = self._digests.get(key) or weights_digest(self.model)
+        self._digests = {key: digest}
+        return digest
 
     def _assigner(self, topics: Topics) -> TopicAssigner:
         """Recent topics are embedded again only if the model has changed, which its topic head would show."""

@@ -73,7 +73,7 @@ def stored_results(database: Database, assigner: TopicAssigner | None) -> Iterat
     """Each review's number, and its findings as the pipeline gives them."""
     if (model := current_model(database)) is None:
         return
-    found, best = read_findings(database, model), assigner and best_topics(database, model, assigner)
+    found, best = read_findings(database, model), best_topics(database, model, assigner) if assigner else None
     two_levels = assigner is not None and has_parents(assigner.topics)
     found = found[np.argsort(found["review"], kind="stable")]
     owners = found["review"].copy()  # contiguous, or each search would copy it

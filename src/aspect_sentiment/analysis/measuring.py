@@ -43,7 +43,7 @@ class Accuracy:
 
 def _gathered(codes: Flags, places: list[int]) -> Flags:
     """The codes of some topics as those of one."""
-    return codes[:, places].any(axis=1, keepdims=True)
+    return np.asarray(codes[:, places].any(axis=1, keepdims=True))
 
 
 class _Checked:
@@ -82,7 +82,7 @@ class _Checked:
     def share(self, places: list[int], labels: Any, flagged: Ids, total: int) -> Estimate:
         """Of `total` reviews, those with one of some topics and labels. The model says so of the `flagged`."""
         is_known = self.asked[:, places].all(axis=1)
-        ours, theirs = (codes[:, places][:, :, labels].any(axis=(1, 2)) for codes in (self.ours, self.theirs))
+        ours, theirs = (_gathered(codes, places)[:, 0, labels].sum(axis=1) > 0 for codes in (self.ours, self.theirs))
         rows, unknown = is_known & self.is_random, max(total - int(is_known.sum()), 0)
         size = len(np.setdiff1d(flagged, self.reviews[is_known]))
         count = corrected_count(ours[rows], theirs[rows], size, max(unknown - size, 0))
@@ -166,7 +166,7 @@ def accuracy_rows(database: Database, accuracy: Accuracy) -> list[dict[str, Any]
     """All topics together, and then the codebook in its order."""
     tree = [row for row in read_tree(database) if row.is_listed]
     names: dict[int | None, str] = {row.id: row.name for row in tree}
-    entries = [(ALL_TOPICS, None, accuracy.overall, accuracy.needed)]
+    entries: list[tuple[str, str | None, Measurement, int]] = [(ALL_TOPICS, None, accuracy.overall, accuracy.needed)]
     entries += [(t.name, names.get(t.parent), accuracy.topics[t.id], accuracy.needed_by_topic[t.id]) for t in tree]
     rows = []
     for name, parent, measured, needed in entries:

@@ -97,7 +97,7 @@ class _Finder:
 
     def reviews(self, coding: Coding) -> list[int]:
         """A number or a key counts if the text agrees. A text alone stands for every review that has it."""
-        keyed = coding.key and self.database.value("SELECT id FROM reviews WHERE key = ?", encodable(coding.key))
+        keyed = self.database.value("SELECT id FROM reviews WHERE key = ?", coding.key and encodable(coding.key))
         for review in (coding.review, keyed):
             if review is not None and review < 2**63 and self._agrees(review, coding.text):
                 return [review]

@@ -42,7 +42,8 @@ def write_held_out(database: Database, codes: Mapping[int, Sequence[Code]]) -> N
     """With these, no check waits to be learnt."""
     database.execute("DELETE FROM held_out")
     database.execute("DELETE FROM unlearnt")
-    rows = ((review, *code) for review, own in codes.items() for code in own or [(None, None)])
+    rows: list[tuple[object, ...]] = [(review, *code) for review, own in codes.items() for code in own]
+    rows += [(review, None, None) for review, own in codes.items() if not own]
     database.execute_many("INSERT INTO held_out VALUES (?, ?, ?)", rows)
 
 

@@ -189,7 +189,7 @@ def read_codings(source: Any, known: Vocabulary, options: ReadingOptions) -> Cod
         )
     codings: dict[object, Coding] = {}
     own_rows: dict[object, list[tuple[str, Row]]] = {}
-    known_as = None
+    known_as: object = None
     for number, row in numbered:
         identity, place = columns.identity(row), f"{opened.name}, row {number}"
         if identity != (None, None, None):

@@ -9,6 +9,7 @@ from aspect_sentiment.pipelines.topic_rules import TopicRule, unit
 from aspect_sentiment.processing.topic_requests import Topic
 from aspect_sentiment.topics.finding import propose_topics
 from aspect_sentiment.topics.naming import VERDICTS
+from aspect_sentiment.topics.vocabulary import Vocabulary
 
 MEANINGS = ["price cost tariff", "wifi", "router", "lift", "kettle", "maria", "bob", "jo@example.com", "overheats"]
 AXES = {word: axis for axis, words in enumerate([*MEANINGS, " ".join(VERDICTS)]) for word in words.split()}
@@ -57,6 +58,11 @@ def test_a_person_is_told_without_capitals_too():
 def test_a_usual_name_is_taken_once_the_texts_have_it():
     topics = propose(USUAL + said("price", 3)).topics
     assert "tariff" not in topics and topics["price"].description == "what it costs, and whether it is worth the money"
+
+
+def test_a_known_name_has_to_be_said_and_not_only_its_words():
+    vocabulary = Vocabulary(["No delivery, and no time.", "The time of deliveries varies.", "Good delivery times."])
+    assert vocabulary.is_said("delivery time", 2) and not vocabulary.is_said("delivery time", 3)
 
 
 def test_additions_are_what_the_codebook_lacks():

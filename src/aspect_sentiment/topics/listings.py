@@ -86,7 +86,7 @@ def as_codebook(listed: Sequence[Listed]) -> Topics:
     """A name that is under several parents, such as "Other", becomes "Staff / Other" and so on."""
     if not listed:
         raise ValueError("it names no topic.")
-    uses, places, topics = Counter(name_key(each.name) for each in listed), dict[str, str](), {}
+    uses, places, topics = Counter(name_key(each.name) for each in listed), dict[str, str](), Topics()
     for place, name, fields in listed:
         if uses[name_key(name)] > 1 and fields.get("parent"):
             name = f"{fields['parent']} / {name}"

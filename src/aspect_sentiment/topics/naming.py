@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from difflib import get_close_matches
 
 import numpy as np
 
@@ -16,6 +17,7 @@ VERDICTS = (OVERALL, "good", "bad", "okay", "terrible", "excellent", "love it", 
 MERE_VERDICT = 0.4  # the cosine to one of those from which a phrase says how good a thing is, and not in what way
 PRODUCT_SHARE = 0.1  # of the aspects, from which the commonest is the product, unless it is a usual topic
 SAME_AS_PRODUCT = 0.55  # a cosine
+SAME_SPELLING = 0.85  # difflib's ratio
 KNOWN_SHARE, OWN_SHARE = 0.002, 0.004  # of the texts, which must have the words of a known name, or one's own
 FAMILIARITY = 0.3  # a name's weight is this power of one more than its sources
 COMPLAINT_WEIGHT = 0.5  # words such as "overheats" may name a new problem that no noun does
@@ -97,8 +99,10 @@ class Namer:
         weights = dict.fromkeys(self._specific(commonest(complaints, MAX_OWN_NAMES, least)), COMPLAINT_WEIGHT)
         for name in self._specific(commonest(self._aspects, MAX_OWN_NAMES, least)):
             weights[name] = (1 + _sources(name)) ** FAMILIARITY
+        vocabulary, least = self._vocabulary, max(2, KNOWN_SHARE * self._total)
         for name, sources in known_names().items():
-            if sources > 1 and len(self._vocabulary.texts_with(name)) >= max(2, KNOWN_SHARE * self._total):
+            is_general = name in GENERAL_NAMES and len(vocabulary.texts_with(name)) >= least
+            if is_general or (sources > 1 and vocabulary.is_said(name, least)):
                 weights[name] = (1 + sources) ** FAMILIARITY
         return {name: weights[name] for name in self._without_product(sorted(weights))}
 
@@ -106,10 +110,11 @@ class Namer:
         if self.product is None or not names:
             return names
         cosines = self._embed(names) @ self._embed([self.product])[0]
+        misspelt = get_close_matches(self.product, names, len(names), SAME_SPELLING)
         return [
             name
             for name, cosine in zip(names, cosines, strict=True)
-            if cosine < SAME_AS_PRODUCT and not self.product.startswith(name)
+            if cosine < SAME_AS_PRODUCT and name not in misspelt and not self.product.startswith(name)
         ]
 
     def examples(self, name: str, members: Sequence[Remark], rivals: Sequence[str]) -> list[str]:

@@ -25,9 +25,13 @@ def _stem(word: str) -> str:
     return _ENDING.sub("", word)[:STEM_LETTERS]
 
 
+def _in_order(text: str) -> list[str]:
+    return [_stem(word) for word in _WORD.findall(text.lower()) if word not in _SMALL_WORDS]
+
+
 def stems(text: str) -> set[str]:
     """Rough, so that "cancellation" is found where people write "cancelled"."""
-    return {_stem(word) for word in _WORD.findall(text.lower()) if word not in _SMALL_WORDS}
+    return set(_in_order(text))
 
 
 class Vocabulary:
@@ -43,6 +47,18 @@ class Vocabulary:
         """Those that have all its words."""
         each = [self._having.get(stem, set()) for stem in stems(phrase)]
         return set.intersection(*each) if each else set()
+
+    def is_said(self, phrase: str, times: float) -> bool:
+        """Whether so many texts have its words side by side, in any order."""
+        wanted, texts = stems(phrase), self.texts_with(phrase)
+        if len(wanted) == 1 or len(texts) < times:
+            return len(texts) >= times
+        for number in texts:
+            words = _in_order(self._texts[number])
+            times -= any(set(words[start : start + len(wanted)]) == wanted for start in range(len(words)))
+            if times <= 0:
+                return True
+        return False
 
     def is_proper_name(self, phrase: str) -> bool:
         """It has a capital inside a sentence. Where that cannot be seen, it never follows a word like "the"."""

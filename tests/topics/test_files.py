@@ -97,6 +97,11 @@ def test_names_alone(read, suffix, content):
     assert read(suffix, content) == {"Price": Topic(), "Room #2 noise": Topic()}
 
 
+def test_one_file_may_repeat_some_parents_and_leave_others_blank(read):
+    topics = read("csv", "theme,code\nStaff,a\nStaff,b\n,c\nFood,d\n,e\n")
+    assert [topic.parent for topic in topics.values()] == ["Staff", "Staff", None, "Food", "Food"]
+
+
 def test_a_name_under_several_parents_says_which(read):
     topics = read("csv", "theme,code\nStaff,Other\n,Manner\nFood,Other\n")
     assert list(topics) == ["Staff / Other", "Manner", "Food / Other"]

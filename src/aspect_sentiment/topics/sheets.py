@@ -85,15 +85,16 @@ def _fields(place: str, cells: dict[str, str], columns: _Columns) -> dict[str, A
 def _with_parents(lines: Sequence[Line], columns: _Columns) -> Iterator[Listed]:
     """A topic has no name where its row names only a parent. Those that follow such a row are under that parent.
 
-    An empty cell repeats the parent above, unless the file spells a parent out twice, or writes `-` for none.
+    An empty cell repeats the parent above, unless that one was spelt out on each of its rows. `-` stands for none.
     """
-    written = [" ".join(cells.get(columns.parent or "", "").split()) for _, cells in lines]
-    parents = [name_key(parent) for parent in written if parent.strip("-")]
-    is_spelt_out, parent = len(set(parents)) < len(parents), ""
-    for (place, cells), own in zip(lines, written, strict=True):
-        name, fields = " ".join(cells.get(columns.name, "").split()), _fields(place, cells, columns)
-        if name or own:
-            parent = "" if own == "-" else own or ("" if is_spelt_out else parent)
+    parent, is_spelt_out = "", False
+    for place, cells in lines:
+        name, own = (" ".join(cells.get(column or "", "").split()) for column in (columns.name, columns.parent))
+        fields = _fields(place, cells, columns)
+        if own:
+            parent, is_spelt_out = "" if own == "-" else own, name_key(own) == name_key(parent)
+        elif name and is_spelt_out:
+            parent = ""
         if name or own or fields:
             yield Listed(place, name, fields | ({"parent": parent} if parent else {}))
 

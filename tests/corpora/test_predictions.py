@@ -84,6 +84,11 @@ EDITS = {
         [*ROWS, ROWS[0] | EMPTY | {"aspect": "rude", "row": ""}],
         [FIRST | {("rude", "negative", CANCELLED)}, SECOND],
     ),
+    "an added row above its review": (
+        [ROWS[0] | EMPTY | {"aspect": "rude", "row": ""}, *ROWS],
+        [FIRST | {("rude", "negative", CANCELLED)}, SECOND],
+    ),
+    "remarks, and no row": ([each | {"remark": each["aspect"]} for each in without("row")], CORRECTED),
     "letter case": (edited(2, label=" Negative", topic="Staff"), CORRECTED),
     "no score": (without("score"), CORRECTED),
     "no row": (without("row"), CORRECTED),
@@ -116,6 +121,9 @@ def test_a_correction_is_kept(read, edit):
         ({"label": "negatve"}, "'negatve' is no label. Did you mean 'negative'"),
         ({"label": "Neg"}, "'Neg' is no label. Did you mean 'negative'"),
         ({"topic": "driver cancelations"}, "'driver cancelations' is nearly 'driver cancellations'"),
+        ({"topic": "driver-cancellations"}, "is nearly 'driver cancellations'"),
+        ({"topic": "stsff"}, "'stsff' is nearly 'staff'"),
+        ({"topic": "staffs"}, "'staffs' is nearly 'staff'"),
         ({"aspect": "pilot"}, "the aspect 'pilot' is not in the text"),
         ({"label": ""}, "it has no label"),
         ({"start": "many"}, "must be a whole number"),
@@ -128,7 +136,13 @@ def test_a_slip_is_an_error_that_names_its_row(read, cells, message):
 
 @pytest.mark.parametrize(
     "names",
-    [("heating", "seating"), ("parking", "packing"), ("Room 12", "Room 1"), ("fee", "fees"), ("check-in", "check-out")],
+    [
+        ("heating", "seating"),
+        ("Room 12", "Room 1-2"),
+        ("Room 12", "Room 1"),
+        ("fee", "fees"),
+        ("check-in", "check-out"),
+    ],
 )
 def test_topics_that_are_merely_alike_stay_apart(names):
     spellings = Spellings([names[0], *names])
@@ -144,6 +158,9 @@ def test_two_real_topics_may_be_one_letter_apart(read):
     write_rows(Path("b.csv"), {column: {str} for column in ROWS[0]}, rows("test"))
     assert read(Path("b.csv"))[-1] == {("test", "negative", "trials")}
     assert read(save(rows("trial")))[-1] == {("trial", "negative", "trials")}
+    assert ("test", "negative", "trials") in read(save([row(4, "Trials!", "Trials", "negative", "x"), *rows("test")]))[
+        -1
+    ]
     with pytest.raises(ValueError, match="'trials' is nearly 'trails'"):
         read(save(rows("trail")))
 
@@ -152,6 +169,11 @@ def test_two_real_topics_may_be_one_letter_apart(read):
 def test_the_analysed_column_is_the_one_that_holds_the_words(read):
     rows = [{"Feedback": "Bad staff"} | {"Q2" if name == "text" else name: c for name, c in r.items()} for r in ROWS]
     assert read(save(rows)) == [FIRST, SECOND]
+
+
+def test_a_report_says_which_columns_it_took():
+    contents = saved_contents(save([{"stars": 4} | each for each in ROWS]), ReadingOptions(), Analyser("./not-needed"))
+    assert contents.notes == ["a.csv: 2 rows, with texts from 'text'; ratings from 'stars' (1 to 5)."]
 
 
 def test_joined_files_keep_their_reviews():

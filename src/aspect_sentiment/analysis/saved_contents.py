@@ -32,8 +32,8 @@ def holds_predictions(path: Path, options: ReadingOptions) -> bool:
     return bool(saved_columns(table.columns, (row for _, row in table.rows)))
 
 
-def _reviews(saved: Sequence[SavedReview], options: ReadingOptions) -> tuple[Reviews, list[str]]:
-    """Ratings and dates are read as in any table. The texts stay as they are, so that the offsets hold."""
+def _reviews(saved: Sequence[SavedReview], options: ReadingOptions, name: str) -> tuple[Reviews, list[str]]:
+    """The reviews, and how they were read. The texts stay as they are, so that the offsets hold."""
     table = read_reviews([review.cells for review in saved], options)
     reading, by_row = table.reading, {review.row: review for review in table}
     reviews = []
@@ -44,7 +44,10 @@ def _reviews(saved: Sequence[SavedReview], options: ReadingOptions) -> tuple[Rev
         reviews.append(Review(texts, rating, day, None, each.cells, None, each.place))
     columns = reading.key_column, reading.rating_column, reading.rating_scale, reading.date_column
     layout = Layout(list(table.types), options.text_columns, *columns)
-    return review_columns(reviews, range(len(reviews)), layout), reading.notes
+    return review_columns(reviews, range(len(reviews)), layout), [
+        replace(reading, source=name).lines()[0],
+        *reading.notes,
+    ]
 
 
 def _findings(
@@ -96,7 +99,7 @@ def saved_contents(path: Path, options: ReadingOptions, analyser: Analyser, by_a
     named = [find_column(table.columns, name, "text_column", path) for name in options.text_columns]
     columns = named or analysed_columns(rows, names, path)
     saved = read_saved(rows, names, columns, Problems(path, "row"))
-    reviews, notes = _reviews(saved.reviews, replace(options, text_column=columns))
+    reviews, notes = _reviews(saved.reviews, replace(options, text_column=columns), path.name)
 
     placed = [(position, result) for position, review in enumerate(saved.reviews) for result in review.results]
     used = {result.label for _, result in placed}

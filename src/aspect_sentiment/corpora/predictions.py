@@ -8,7 +8,8 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from difflib import SequenceMatcher
-from itertools import islice
+from functools import cached_property
+from itertools import islice, takewhile
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -17,14 +18,13 @@ from ..processing.terms import TermFinder
 from ..processing.text_requests import is_missing
 from ..processing.topic_requests import name_key
 from ..processing.words import Span, plain
-from ..tables.cells import Row, is_blank, matching_columns
+from ..tables.cells import TEXT_NAMES, Row, is_blank, matching_columns
 from ..tables.escapes import ROW
-from ..tables.reading import TEXT_NAMES
 from .offsets import locate
 from .opinions import nearest_pair
 from .prediction_columns import COLUMN, NESTED, saved_columns
 from .records import Problems, whole_number
-from .retyped_names import Spellings, is_another_word
+from .retyped_names import Spellings, is_another_word, singular_words
 
 logger = logging.getLogger(__name__)
 
@@ -119,13 +119,22 @@ class _Reader:
         self.labels = Spellings(filter(None, (_words(ours.get("label")) for ours in entries)))
         self.topics = Spellings(filter(None, (_words(ours.get("topic")) for ours in entries)), self._is_meant)
 
+    def _words_of(self, reviews: Iterable[SavedReview]) -> set[str]:
+        return singular_words(_text(review.cells, column) for review in reviews for column in self.text_columns)
+
+    @cached_property
+    def _all_words(self) -> set[str]:
+        return self._words_of(self.reviews)
+
     def _is_meant(self, topic: str, twin: str) -> bool:
-        """Nobody has typed in a file that is as it was written. In any other, the topic's own texts have to tell."""
+        """Nobody has typed in a file that is as it was written. In any other, the texts have to tell."""
         if self.path.is_file() and not foreign_files(self.path.parent, [self.path.name]):
             return True
-        entries = (entry for review in self.reviews for entry in review.entries)
-        rows = (cells for _, cells, ours in entries if name_key(_words(ours.get("topic")) or "") == topic)
-        return is_another_word(topic, twin, (_text(cells, column) for cells in rows for column in self.text_columns))
+
+        def has_topic(review: SavedReview) -> bool:
+            return any(name_key(_words(ours.get("topic")) or "") == topic for _, _, ours in review.entries)
+
+        return is_another_word(topic, twin, self._words_of(filter(has_topic, self.reviews)), self._all_words)
 
     def _column(self, ours: Row) -> str:
         column = _words(ours.get(COLUMN))
@@ -201,25 +210,33 @@ def _is_retyped(one: Row, other: Row, text_columns: Sequence[str]) -> bool:
     return all(SequenceMatcher(None, a, b, autojunk=False).ratio() >= least for a, b in pairs)
 
 
+def _identity(row: Row, names: Mapping[str, str], text_columns: Sequence[str]) -> tuple[str, ...]:
+    """Without `row`, the input's other cells count too. They stand before ours, and a person's remarks after."""
+    inputs = () if ROW in names else takewhile(lambda column: column != names["aspect"], row)
+    return tuple(_text(row, column) for column in (*text_columns, *inputs) if column not in names.values())
+
+
+def _row_number(row: Row, names: Mapping[str, str]) -> str:
+    return _text(row, names[ROW]).strip().removesuffix(".0") if ROW in names else ""
+
+
 def _flat_reviews(
-    rows: Iterable[tuple[int, Row]], names: Mapping[str, str], text_columns: Sequence[str]
+    rows: Sequence[tuple[int, Row]], names: Mapping[str, str], text_columns: Sequence[str]
 ) -> list[SavedReview]:
     """A table may have been sorted, or joined to another. So a review is the rows, wherever they are, that share their
-    `row` and their texts, or without that column all their cells. A result that it has already belongs to a second
-    review like it.
+    `row` and their `_identity`. A result that it has already belongs to a second review like it.
     """
     added = set(names.values())
     by_number: dict[str, dict[tuple[str, ...], Row]] = {}  # the cells of the reviews that have each `row`
-    numbers: dict[tuple[str, ...], str] = {}
+    # A row that was added by hand may have none. It takes that of its text above, or else below.
+    numbers = {_identity(row, names, text_columns): n for _, row in reversed(rows) if (n := _row_number(row, names))}
     reviews: dict[tuple[Any, ...], SavedReview] = {}
     repeats: Counter[tuple[Any, ...]] = Counter()
     for place, row in rows:
         cells = {column: cell for column, cell in row.items() if column not in added}
         ours = {field: row.get(name) for field, name in names.items()}
-        number = (_words(ours.get(ROW)) or "").strip().removesuffix(".0")
-        identity = tuple(_text(cells, column) for column in (text_columns if ROW in names else cells))
-        number = number or numbers.get(identity, "")  # a row that was added by hand may have none
-        numbers[identity] = number
+        identity = _identity(row, names, text_columns)
+        number = numbers[identity] = _row_number(row, names) or numbers.get(identity, "")
         known = by_number.setdefault(number, {})
         if number and identity not in known:
             latest = islice(reversed(known.items()), COMPARED_REVIEWS)
@@ -243,7 +260,7 @@ def _nested_reviews(rows: Iterable[tuple[int, Row]], name: str, problems: Proble
 
 
 def read_saved(
-    rows: Iterable[tuple[int, Row]], names: Mapping[str, str], text_columns: Sequence[str], problems: Problems
+    rows: Sequence[tuple[int, Row]], names: Mapping[str, str], text_columns: Sequence[str], problems: Problems
 ) -> Saved:
     """The reviews of numbered rows whose `saved_columns` are `names`. One error names every row that is at fault."""
     if NESTED in names:

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from difflib import SequenceMatcher, get_close_matches
 
 from ..processing.topic_requests import MAX_TOPICS, name_key
@@ -10,31 +10,42 @@ from ..processing.topic_requests import MAX_TOPICS, name_key
 USUAL_LABELS = ("negative", "neutral", "positive")
 NEAR_LABEL = 0.8  # difflib's ratio
 LEAST_WORD = 5  # letters. Shorter words that differ in one are seldom the same word
-LEAST_WORD_WITH_A_WRONG_LETTER = 8  # "parking" is not a slip for "packing"
 OWN_TOPIC = 10  # the number of rows from which a name is taken to be meant, whatever it is like
+_BETWEEN_WORDS = re.compile(r"(?<!\d)[\s._\-]+|[\s._\-]+(?!\d)")
+
+
+def _differing_words(one: str, other: str) -> tuple[str, str] | None:
+    """The word of each, where two names differ in only one."""
+    if len(one.split()) != len(other.split()):
+        return None
+    differing = [(a, b) for a, b in zip(one.split(), other.split(), strict=True) if a != b]
+    return differing[0] if len(differing) == 1 else None
 
 
 def _is_slip(one: str, other: str) -> bool:
-    """Whether two names differ by a missing, swapped or wrong letter within one long word."""
-    if len(one.split()) != len(other.split()):
+    """Whether two names differ by spaces and hyphens, or by a missing, swapped or wrong letter in one long word."""
+    if _BETWEEN_WORDS.sub("", one) == _BETWEEN_WORDS.sub("", other):
+        return True
+    if (words := _differing_words(one, other)) is None:
         return False
-    differing = [(a, b) for a, b in zip(one.split(), other.split(), strict=True) if a != b]
-    if len(differing) != 1:
-        return False
-    short, long = sorted(differing[0], key=len)
+    short, long = sorted(words, key=len)
     if len(long) < LEAST_WORD or len(long) - len(short) > 1 or short[0] != long[0] or not (short + long).isalpha():
         return False
     shared = sum(block.size for block in SequenceMatcher(None, short, long).get_matching_blocks())
-    if shared < len(long) - 1:
-        return False
-    return len(short) < len(long) or sorted(short) == sorted(long) or len(long) >= LEAST_WORD_WITH_A_WRONG_LETTER
+    return shared >= len(long) - 1
 
 
-def is_another_word(name: str, twin: str, texts: Iterable[str]) -> bool:
-    """Whether the texts that were given `name` have its word and not its twin's, as "trial" beside "trail"."""
-    own, other = next((a, b) for a, b in zip(name.split(), twin.split(), strict=True) if a != b)
-    words = {word.removesuffix("s") for text in texts for word in re.findall(r"\w+", text.casefold())}
-    return own.removesuffix("s") in words and other.removesuffix("s") not in words
+def singular_words(texts: Iterable[str]) -> set[str]:
+    return {word.removesuffix("s") for text in texts for word in re.findall(r"\w+", text.casefold())}
+
+
+def is_another_word(name: str, twin: str, own_words: Collection[str], all_words: Collection[str]) -> bool:
+    """Whether `name` has a real word where its twin has another, as "packing" beside "parking".
+
+    The `singular_words` of the texts tell: those of the rows that have `name`, and those of all rows.
+    """
+    own, other = (word.removesuffix("s") for word in _differing_words(name, twin) or ("", ""))
+    return own != other and (own in own_words or (own in all_words and other not in own_words))
 
 
 class Spellings:

@@ -5,8 +5,7 @@ import pandas
 import pytest
 from datasets import Dataset
 
-from aspect_sentiment.reviews.table import read_sources
-from aspect_sentiment.tables.settings import worded
+from aspect_sentiment.reviews.sources import split_sources
 
 LIKE, DISLIKE, IMPROVE = "What did you like?", "What did you dislike?", "What could we improve?"
 IDS = "StartDate,ResponseId,Q1,Q2,Q3"
@@ -125,7 +124,7 @@ def test_choices_and_a_product_s_title_are_no_texts(read):
 
 def test_texts_that_are_not_taken_are_named(read):
     table = read("review,reply / The soup was cold,We are sorry to hear that")
-    assert worded(table.reading.lines()[1]) == "Left out: the texts in 'reply' (see --text-column)."
+    assert table.reading.lines()[1] == "Left out: the texts in 'reply' (see `text_column`)."
     with pytest.raises(ValueError, match=r"several columns.*\('a', 'b'\).*`text_column`"):
         read("a,b / The soup was cold,The bread was stale")
 
@@ -173,9 +172,8 @@ def test_every_kind_of_source_gives_the_same_reviews(read, save):
             ("", None),
         ]
     paths = [str(save(name, "text / Tea")) for name in ("a.csv", "b.csv")]
-    assert [next(iter(table)).file for table in read_sources(paths)] == paths
-    (table,) = read_sources(iter(["I cannot open my.csv", "5"]))
-    assert list(table.texts()) == ["I cannot open my.csv", "5"]
+    assert split_sources(paths) == paths
+    assert split_sources(iter(["I cannot open my.csv", "5"])) == [["I cannot open my.csv", "5"]]
 
 
 @pytest.mark.parametrize(("words", "expected"), [("Good Times in", ["review"]), ("Good times in", ["title", "review"])])

@@ -10,13 +10,6 @@ Z_95 = 1.96
 FALSE_ALARMS = 0.05  # the chance that a family of comparisons finds anything where nothing differs
 
 
-def wilson(hits: int, size: int) -> Estimate:
-    """A share with Wilson's 95% interval."""
-    middle = (hits + Z_95**2 / 2) / (size + Z_95**2)
-    half = Z_95 * (hits * (size - hits) / size + Z_95**2 / 4) ** 0.5 / (size + Z_95**2)
-    return Estimate(hits / size, max(middle - half, 0), min(middle + half, 1))
-
-
 def mean(values: Floats) -> Estimate:
     """A mean with its 95% interval."""
     middle, half = float(values.mean()), Z_95 * float(values.std()) / max(len(values) - 1, 1) ** 0.5

@@ -36,10 +36,6 @@ class RatingScale:
     is_nps: bool = False
     is_turned: bool = False  # the source has its best at `low`, and the ratings were turned round
 
-    @property
-    def unit(self) -> str:
-        return "stars" if self.high <= 5 else "points"
-
     def convert(self, rating: float, to: "RatingScale") -> float:
         """The rating at the same place between the ends of another scale."""
         if (self.low, self.high) == (to.low, to.high):

@@ -16,7 +16,7 @@ from .options import FIND_ALL, NO_COLUMN, ReadingOptions
 from .rating_columns import Rated, find_rating_column, rating_tallies, read_rating_column
 from .ratings import runs_against_texts
 from .records import Reading, Review, Text
-from .sources import Source, open_source, split_sources
+from .sources import Source, open_source
 from .text_columns import check_text_columns, find_text_columns, passed_over, question_column
 from .texts import decoded, own_words
 
@@ -197,11 +197,6 @@ class ReviewTable:
 def read_reviews(source: Any, options: ReadingOptions = FIND_ALL) -> ReviewTable:
     """`source` is a path, a DataFrame, a `Dataset`, or an iterable of texts or of mappings."""
     return ReviewTable(open_source(source, options), options)
-
-
-def read_sources(source: Any, options: ReadingOptions = FIND_ALL) -> list[ReviewTable]:
-    """As `read_reviews`, but several paths are taken too."""
-    return [read_reviews(each, options) for each in split_sources(source)]
 
 
 def preview(source: Any, options: ReadingOptions = FIND_ALL, rows: int = 10) -> tuple[list[str], list[Row]]:

@@ -237,6 +237,6 @@ def test_an_export_that_is_read_in_another_way_changes_its_reviews(topical_pipe,
 
 
 def test_a_column_that_makes_known_reviews_look_new_is_named_in_the_report(topical_pipe):
-    analysis = analyse([{"text": SENTENCE * 2, "votes": 1}], TOPICS, topical_pipe)
-    assert analysis.add([{"text": SENTENCE * 2, "votes": 2}]) == Added(new=1)
-    assert "they differ in 'votes'" in stored_contents(analysis.database).warnings[0]
+    analysis = analyse([{"text": SENTENCE * 2, "table": 1}], TOPICS, topical_pipe)
+    assert analysis.add([{"text": SENTENCE * 2, "table": 2}]) == Added(new=1)
+    assert "they differ in 'table'" in stored_contents(analysis.database).warnings[0]

@@ -276,7 +276,7 @@ class Coder:
             self._encode(model, export, reviews_that_are(State.NEW, State.RETOLD), to_encode)
         with database.writing():
             for number, review in reviews_that_are(State.UPDATED):
-                update_review(database, number, export, review)
+                update_review(database, number, review)
             finish_export(database, export)
         self.listener.say(f"{incoming.name}: {Added.of(states)}.")
         return Added.of(states)

@@ -17,7 +17,7 @@ from .measuring import measure
 
 def group_columns(layout: Layout) -> list[str]:
     """The user's columns that reviews could be grouped by."""
-    taken = {*layout.text_columns, layout.key_column, layout.date_column}
+    taken = {*layout.text_columns, layout.key_column}
     return [column for column in layout.columns if column not in taken]
 
 
@@ -34,13 +34,15 @@ def review_columns(
     if layout.rating_column and (scale := layout.rating_scale):
         values = [review.rating for review in reviews]
         low = min([scale.low, *(value for value in values if value is not None)])
-        ratings = Ratings(layout.rating_column, values, low, scale.high, scale.is_nps)
+        name = f"{layout.rating_column} (turned round)" if scale.is_turned else layout.rating_column
+        ratings = Ratings(name, values, low, scale.high, scale.is_nps)
     return Reviews(
         ids=ids,
         texts={name: [review.texts[index].text for review in reviews] for index, name in enumerate(headings)},
         rows=[review.row for review in reviews],
         exports=exports,
         dates=[review.date for review in reviews] if layout.date_column else None,
+        date_column=layout.date_column,
         ratings=ratings,
         columns={column: [review.cells.get(column) for review in reviews] for column in group_columns(layout)},
     )

@@ -2,13 +2,14 @@
 
 import re
 from collections import Counter, deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
 from enum import Enum
 from typing import Any, NamedTuple
 
 from ..processing.words import plain
+from ..reviews.names import changes_later
 from ..reviews.records import Review
 from ..store.database import Database
 from ..store.reviews import (
@@ -28,6 +29,7 @@ from .exports import Incoming
 _NUMBER = re.compile(r"[+-]?\d{1,30}(?:\.\d{1,30})?(?:[eE][+-]?\d{1,2})?")
 _TIMESTAMP = re.compile(r"(\d{4}-\d\d-\d\d)[T ](\d\d:\d\d(?::\d\d)?)")
 LONG_TEXT = 80  # characters, which two people do not write alike by chance
+LEAST_RENUMBERED = 3  # long texts with another running number, from which it is taken to have moved
 
 
 class State(Enum):
@@ -107,15 +109,24 @@ def give_keys(database: Database, column: str) -> None:
     set_keys(database, ((number, key) for key, number in keys.items()))
 
 
+def _numbers_the_rows(incoming: Incoming, column: str) -> bool:
+    cells = [_comparable(review.cells.get(column)) for review in incoming]
+    return any(cells == list(range(first, first + len(cells))) for first in (0, 1))
+
+
 class Matcher:
-    """With a key column, a review is known by its key. Without, by its texts and by all the cells that both exports
-    have. Equal rows are different reviews, so each stored review matches one row at most.
+    """With a key column, a review is known by its key. Without, by its texts and by the cells that both exports have,
+    less those that do not belong to it for good: replies, votes, and a running number that is seen to have moved.
+    Equal rows are different reviews, so each stored review matches one row at most.
     """
 
-    def __init__(self, database: Database, incoming: Incoming) -> None:
+    def __init__(self, database: Database, incoming: Incoming, renumbered: Collection[str] = ()) -> None:
         self.database, self.incoming = database, incoming
-        exports, texts = read_exports(database).values(), incoming.layout.text_columns
-        self.shared = {e.id: [c for c in incoming.columns if c in e.columns and c not in texts] for e in exports}
+        exports, layout = read_exports(database).values(), incoming.layout
+        ignored = {*layout.text_columns, *renumbered}
+        if layout.key_column is None:
+            ignored |= set(filter(changes_later, incoming.columns)) - {layout.rating_column, layout.date_column}
+        self.shared = {e.id: [c for c in incoming.columns if c in e.columns and c not in ignored] for e in exports}
         self.was_added = any(export.digest == incoming.digest and export.is_finished for export in exports)
         self.columns = read_layout(database).text_columns
         self.next_review = next_review(database)
@@ -124,6 +135,14 @@ class Matcher:
         self.matched: set[int] = set()
 
     def __iter__(self) -> Iterator[Match]:
+        matches = list(self._matches())
+        moved = Counter(match.differs_in for match in matches if match.differs_in)
+        often = [column for column, count in moved.items() if count >= LEAST_RENUMBERED]
+        if renumbered := [column for column in often if _numbers_the_rows(self.incoming, column)]:
+            return Matcher(self.database, self.incoming, renumbered)._matches()
+        return iter(matches)
+
+    def _matches(self) -> Iterator[Match]:
         for review in self.incoming:
             if review.key is not None and was_removed(self.database, review.key):
                 yield Match(State.REMOVED)

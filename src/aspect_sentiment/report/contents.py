@@ -37,6 +37,7 @@ class Reviews:
         texts: For each question, or else each column of texts, the answers. A missing one is "".
         rows: The row that a spreadsheet shows for the review, in the file that it came from.
         exports: The name of that file. Exports are in the order in which they first occur.
+        date_column: The one of `columns` that the dates were read from. It gives groups only if it is asked for.
         columns: The user's other columns, with cells as they were read. They may include the ratings, but no texts.
     """
 
@@ -45,6 +46,7 @@ class Reviews:
     rows: Sequence[int]
     exports: Sequence[str] | None = None
     dates: Sequence[date | None] | None = None
+    date_column: str | None = None
     ratings: Ratings | None = None
     columns: Mapping[str, Sequence[Any]] = field(default_factory=dict)
 

@@ -109,7 +109,8 @@ class Material:
         self.ratings: Floats = np.array(self.scale.values if self.scale else [None] * len(self.ids), dtype=float)
         exports, self.export = _in_order(reviews.exports or (), self.days)
         self.exports = list(map(self.mask, exports))
-        self.categories, left_out = choose_categories(reviews.columns, options.by, self.counted.tolist(), self.mask)
+        columns = {name: cells for name, cells in reviews.columns.items() if options.by or name != reviews.date_column}
+        self.categories, left_out = choose_categories(columns, options.by, self.counted.tolist(), self.mask)
         if self.is_nps:
             self._add_category("NPS group", NPS_GROUPS, np.nan_to_num(self.outcomes / 100 + 1, nan=NONE).astype(int))
         if len(self.exports) > 1:

@@ -23,6 +23,7 @@ _NOT_THE_WRITERS = _REPLY | _set(
     "response agent internal admin moderator manager management company business seller vendor employer host our "
     "resolution translated translation clean cleaned processed selected question error alt button status"
 )
+_LATER = _REPLY | _set("votes upvotes helpful helpfulness thumbs retweets exported scraped crawled downloaded")
 _LIKES = _set("pros pro likes liked positives strengths advantages best")
 _DISLIKES = _set("cons con dislikes disliked negatives weaknesses disadvantages worst")
 _FILLERS = _set("the for of areas to management points thing things part")
@@ -175,3 +176,10 @@ SURE_DATES = 3
 
 def is_another_date(name: str) -> bool:
     return bool(_OTHER_DATE.intersection(_words(name)))
+
+
+def changes_later(name: str) -> bool:
+    """Whether a review's cell may differ from one export to the next, as a reply or a count of votes does."""
+    words = set(_words(name))
+    is_reply = "response" in words and len(words & _NOT_THE_WRITERS) > 1
+    return not is_question(name) and (is_reply or bool(words & _LATER))

@@ -11,6 +11,7 @@ from typing import Any
 
 from ..processing.words import plain
 from ..reviews.records import RatingScale, Review, Text
+from ..tables.cells import Row
 from ..tables.escapes import encodable
 from ..tables.writing import json_line
 from .database import Database, as_json
@@ -101,23 +102,29 @@ def next_review(database: Database) -> int:
     return int(database.value(f"SELECT coalesce(max(id) + 1, 0) FROM ({highest})"))
 
 
-def update_review(database: Database, number: int, export: int, review: Review) -> None:
-    """Store all but the texts. The cells of a review in the store do not repeat those."""
+def _facts(review: Review, earlier: Row) -> tuple[float | None, str | None, str]:
+    """The rating, the date and the cells, as they are stored. The cells do not repeat the texts."""
     columns = {text.column for text in review.texts}
-    cells = json_line({column: cell for column, cell in review.cells.items() if column not in columns}).rstrip()
-    key, day = review.key and encodable(review.key), review.date and review.date.isoformat()
+    cells = earlier | {column: cell for column, cell in review.cells.items() if column not in columns}
+    return review.rating, review.date and review.date.isoformat(), json_line(cells).rstrip()
+
+
+def update_review(database: Database, number: int, review: Review) -> None:
+    """Store all but the texts. The review stays in its export, and keeps what the later one lacks."""
+    earlier = json.loads(database.value("SELECT cells FROM reviews WHERE id = ?", number))
     database.execute(
-        """INSERT INTO reviews VALUES (?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (id) DO UPDATE SET
-        export = excluded.export, row = excluded.row, rating = excluded.rating, date = excluded.date,
-        cells = excluded.cells""",
-        *(number, key, export, review.row, review.rating, day, cells, texts_digest(review)),
+        "UPDATE reviews SET rating = coalesce(?, rating), date = coalesce(?, date), cells = ? WHERE id = ?",
+        *(*_facts(review, earlier), number),
     )
 
 
 def write_review(database: Database, number: int, export: int, review: Review) -> None:
     """A review that had this number goes with its findings and its check, which spoke of other words."""
     database.execute("DELETE FROM reviews WHERE id = ?", number)
-    update_review(database, number, export, review)
+    database.execute(
+        "INSERT INTO reviews VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+        *(number, review.key and encodable(review.key), export, review.row, *_facts(review, {}), texts_digest(review)),
+    )
     for text in review.texts:
         own_words = None if text.own_words == text.text else encodable(text.own_words)
         question = text.question and encodable(text.question)

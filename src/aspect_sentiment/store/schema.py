@@ -25,7 +25,7 @@ CREATE TABLE exports (  -- each file, or table in memory, that was added
 CREATE TABLE reviews (
     id INTEGER PRIMARY KEY,  -- from 0 in the order of adding, and never used again
     key TEXT UNIQUE,
-    export INTEGER NOT NULL REFERENCES exports,  -- the first that held the review as it is now
+    export INTEGER NOT NULL REFERENCES exports,  -- the first that held its texts as they are now
     row INTEGER NOT NULL,  -- in that export, as a spreadsheet shows it
     rating REAL,  -- higher is better
     date TEXT,  -- YYYY-MM-DD

@@ -48,7 +48,7 @@ def lessons_of(topics: Topics, width: int) -> Vectors | None:
     return lessons
 
 
-def check_lessons(topics: Topics, digest: str, width: int) -> None:
+def check_model(topics: Topics, digest: str) -> None:
     """Another model's vectors mean other things, so a lesson would give it wrong topics without a sign."""
     for name, topic in topics.items():
         if topic.taught and topic.taught.model != digest:
@@ -56,4 +56,3 @@ def check_lessons(topics: Topics, digest: str, width: int) -> None:
                 f"The topic {name!r:.60} was taught with another model. Use that one, in the same precision, or give "
                 "this one to the analysis, which then learns from its checks again."
             )
-    lessons_of(topics, width)

@@ -16,7 +16,7 @@ from .calls import Call, Run
 from .explanations import explain_request
 from .inference import judge
 from .judgements import by_opinion
-from .lessons import check_lessons
+from .lessons import check_model, lessons_of
 from .phrases import topic_assigner, weights_digest
 from .result_fields import Result
 from .results import Judged, ResultBuilder
@@ -76,7 +76,8 @@ class AspectSentimentPipeline(Pipeline):
                     f"This model has no head for {head}. Use a ready model, or train with `--{head} true`."
                 )
         if any(topic.taught for topic in given.get("topics", {}).values()):
-            check_lessons(given["topics"], self._weights_digest(), self.model.config.encoder_config.hidden_size)
+            check_model(given["topics"], self._weights_digest())
+            lessons_of(given["topics"], self.model.config.encoder_config.hidden_size)
         if not 0 < given.get("threshold", 0.5) < 1:
             raise ValueError(f"`threshold` must be between 0 and 1, but is {given['threshold']}.")
         if given.get("batch_size", 1) < 1:

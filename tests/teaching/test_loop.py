@@ -5,10 +5,12 @@ import json
 
 import openpyxl
 import pytest
+from fastapi.testclient import TestClient
 from transformers import pipeline
 
 from aspect_sentiment import Analysis, analyse
 from aspect_sentiment.analysis.contents import stored_contents
+from aspect_sentiment.server.app import build_app
 from support.checks import run_python
 from support.teaching import TEXTS, TOPICS, TRUTH, codes_of, f1_on, true_codes, true_rows
 
@@ -55,6 +57,16 @@ def test_what_was_taught_travels_as_json_and_only_to_its_model(analysis, topical
     topics["pasta"]["taught"]["terms"] = "AAAA"
     with pytest.raises(ValueError, match="'pasta' is damaged"):
         topical_pipe("Fine.", topics=topics)
+
+
+def test_the_server_takes_taught_topics_and_refuses_another_models(analysis, topical_pipe, other_pipe):
+    analysis.teach(true_rows(HALF))
+    body = {"inputs": "The screen was great.", "parameters": {"topics": analysis.topics}}
+    own, other = (
+        TestClient(build_app(pipe, 10**6, 8, 8, hosts=None)).post("/", json=body) for pipe in (topical_pipe, other_pipe)
+    )
+    assert [result["topic"] for result in own.json()] == ["service"]
+    assert other.status_code == 400 and "taught with another model" in other.text
 
 
 def test_checks_and_lessons_outlive_new_reviews_edits_and_models(analysis, store, topical_pipe, other_pipe):

@@ -16,7 +16,7 @@ from aspect_sentiment.processing.words import WHOLE_TEXT
 from aspect_sentiment.training import rewording, topic_draws
 from aspect_sentiment.training.features import TopicMarks
 from aspect_sentiment.training.placing import with_spans
-from support.tiny import SENTENCE, THINGS, opinion_reviews
+from support.tiny import SENTENCE, THINGS, opinion_reviews, pairs_record
 
 LABELS = ["negative", "neutral", "positive"]
 PRAISE = [0.1, 0.2, 0.7]
@@ -117,8 +117,16 @@ def test_a_typo_leaves_every_mark_on_its_own_words(seed, record):
     assert [words[0] for words in marked(changed)] == [words[0] for words in marked(record)]
 
 
+def test_a_text_made_into_a_post_keeps_its_marks():
+    post = rewording._as_post(pairs_record("Slow pasta", ("pasta", "Slow")), random.Random(0))
+    assert "@" in post["text"] and [post["text"][slice(*span)] for span in pair_of(post["opinions"][0])] == [
+        "pasta",
+        "Slow",
+    ]
+
+
 def test_pros_and_cons_are_asked_in_many_ways_and_a_short_answer_always():
-    records = rewording.reworded([coded("staff", question="cons")] * 200, typos=False, questions=True)
+    records = rewording.reworded([coded("staff", question="cons")] * 200, noise=False, questions=True)
     assert {record["question"] for record in records} == set(rewording.QUESTIONS["cons"])
 
 

@@ -98,7 +98,7 @@ def _add_opinions(example: Example, record: Record, labels: Sequence[str], whole
 def make_examples(records: Iterable[Record], processor: AspectSentimentProcessor) -> list[Example]:
     """The rows that teach something."""
     config = processor.config
-    records = reworded(records, typos=config.normalise, questions=config.questions)
+    records = reworded(records, noise=config.normalise, questions=config.questions)
     check_labels(labels_in(records), labels := label_keys(config))
     # Opinions without an aspect are not absent for being unmarked, unless no record at all marks them.
     complete = "all" if any(record.get("opinion_coverage") == "all" for record in records) else "named"

@@ -1,19 +1,23 @@
-"""Varying the training texts as real feedback varies: with slips of the keyboard, and under other questions."""
+"""Varying the training texts as real feedback varies: with slips of the keyboard, as posts, and under other questions."""
 
 import random
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from ..corpora.records import Record, opinions_of, pair_of
 from ..processing.words import Span, overlaps
 
 TYPO_SHARE = 0.25
+POST_SHARE = 0.06
+QUIET_POST_SHARE = 0.3  # of the texts that are known to have no opinion
 NEUTRAL_QUESTION_SHARE = 0.1
 UNASKED_SHARE = 0.35  # of the pros and cons that are long enough to be read without their question
 ENOUGH_WORDS = 5
 OFFSETS = ("start", "end", "opinion_start", "opinion_end")
 VOWELS = "aeiou"
+POST_OPENINGS = ["@user ", "@user ", "@user Hi, ", "Hey @user ", "@user @user ", "@support ", "@shop_help "]
+POST_ENDINGS = ["", "", "", "", " <url>", " <number>", " @user", " #help"]
 QUESTIONS = {
     "pros": [
         "pros", "Likes", "Strengths", "What did you like?", "What did you like best?", "What went well?",
@@ -42,20 +46,31 @@ def _misspelt(word: str, rng: random.Random) -> str:
     return before + rng.choice(slips)
 
 
-def _replaced(record: Record, span: Span, word: str) -> Record:
-    start, end = span
+def _edited(record: Record, text: str, place: Callable[[int], int]) -> Record:
+    """The record with another text, in which each offset has its new `place`."""
 
     def moved(marks: Iterable[Any]) -> list[Any]:
-        def place(offset: int) -> int:
-            return offset + len(word) - (end - start) if offset >= end else min(offset, start + len(word) - 1)
-
         return [mark | {key: place(mark[key]) for key in OFFSETS if mark.get(key) is not None} for mark in marks]
 
-    changed = record | {"text": record["text"][:start] + word + record["text"][end:]}
-    changed["aspects"] = moved(record["aspects"])
+    changed = record | {"text": text, "aspects": moved(record["aspects"])}
     if record.get("opinions") is not None:
         changed["opinions"] = moved(opinions_of(record))
     return changed
+
+
+def _replaced(record: Record, span: Span, word: str) -> Record:
+    (start, end), text = span, record["text"]
+
+    def place(offset: int) -> int:
+        return offset + len(word) - (end - start) if offset >= end else min(offset, start + len(word) - 1)
+
+    return _edited(record, text[:start] + word + text[end:], place)
+
+
+def _as_post(record: Record, rng: random.Random) -> Record:
+    """Most real posts to a company are complaints, so a model would learn to take a handle or a link for one."""
+    opening = rng.choice(POST_OPENINGS)
+    return _edited(record, opening + record["text"] + rng.choice(POST_ENDINGS), lambda offset: offset + len(opening))
 
 
 def _with_typo(record: Record, rng: random.Random) -> Record:
@@ -80,11 +95,14 @@ def _with_other_question(record: Record, rng: random.Random) -> Record:
     return record | {"question": rng.choice(QUESTIONS[question])}
 
 
-def reworded(records: Iterable[Record], typos: bool, questions: bool) -> list[Record]:
+def reworded(records: Iterable[Record], noise: bool, questions: bool) -> list[Record]:
     """The same records always vary in the same way, and each pass over one in another."""
     rng, results = random.Random(0), []
     for record in records:
-        if typos and rng.random() < TYPO_SHARE:
+        if noise and rng.random() < TYPO_SHARE:
             record = _with_typo(record, rng)
+        is_quiet = record.get("opinions") == []
+        if noise and not record.get("question") and rng.random() < (QUIET_POST_SHARE if is_quiet else POST_SHARE):
+            record = _as_post(record, rng)
         results.append(_with_other_question(record, rng) if questions else record)
     return results

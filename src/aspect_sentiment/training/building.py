@@ -31,7 +31,7 @@ FREE_SETTINGS = {
     "topic_threshold", "questions", "normalise",
 }  # fmt: skip
 # These can be added to a trained model, and this is what the data has to mark for each.
-ADDABLE_HEADS = {"opinions": "opinion words", "topics": "opinions with topics", "codes": "the codes of whole texts"}
+ADDABLE_HEADS = {"opinions": "opinion words", "topics": "opinions with topics", "codes": "opinions with topics"}
 HEADS = {"tagger", *ADDABLE_HEADS}
 COMPARED_TEXTS = 100
 MAX_MEAN_COSINE = 0.75  # between unrelated words: all-mpnet-base-v2 has 0.2, and roberta-base 0.97
@@ -45,8 +45,8 @@ def _chosen_settings(options: Options) -> dict[str, Any]:
 def _teachable(records: Sequence[Record]) -> dict[str, bool]:
     """Which of `ADDABLE_HEADS` the records can train."""
     worded = any(each["opinion_start"] is not None for record in records for each in opinions_of(record))
-    topical, coded = (any(record.get(key) for record in records) for key in ("topics", "codebook"))
-    return {"opinions": worded, "topics": topical, "codes": coded}
+    topical = any(record.get("topics") for record in records)
+    return {"opinions": worded, "topics": topical, "codes": topical}
 
 
 def _check_new_heads(wanted: dict[str, Any], records: Sequence[Record]) -> None:
@@ -86,7 +86,7 @@ def _go_on_from(name: str, options: Options, labels: list[str], train: list[Reco
     for head in [child for child in model.children() if child not in old]:
         head.apply(model._init_weights)
     for head, possible in _teachable(train).items():
-        if possible and not getattr(config, head):
+        if possible and head != "codes" and not getattr(config, head):
             logger.warning("The data has %s, but %s has no head for them. To add it, pass --%s true.", head, name, head)
     return model, keeps_labels
 
@@ -122,7 +122,7 @@ def _new_model(options: Options, labels: list[str], train: list[Record], validat
     teachable = _teachable(train)
     settings.setdefault("opinions", teachable["opinions"] and settings.get("encoding") != "pair")
     settings.setdefault("topics", teachable["topics"] and settings["opinions"])
-    settings.setdefault("codes", teachable["codes"] and settings["topics"])
+    settings.setdefault("codes", settings["topics"] and any(record.get("codebook") for record in train))
     settings.setdefault("questions", any(record.get("question") for record in train))
     if architecture == "aclt":  # the unscaled scores of a wide scorer grow until the trees stop learning
         settings.setdefault("scale_edges", settings.get("edge_size", encoder_config.hidden_size) > WIDEST_UNSCALED)

@@ -79,7 +79,8 @@ def _propose(desk: Desk, kind: str, topic: int | None, job: Job) -> None:
         proposal = analysis.codebook.propose_additions() if kind == "additions" else analysis.propose_topics()
     job.stop_if_asked()
     if not proposal.topics:
-        raise ValueError(f"No topic stands out in {counted(proposal.texts, 'text')}.")
+        job.messages.append(f"No further topic stands out in {counted(proposal.texts, 'text')}.")
+        return
     topics = [
         {"name": name, "count": proposal.counts.get(name), "meaning": meaning}
         for name, meaning in plain_topics(parse_topics(proposal.topics)).items()

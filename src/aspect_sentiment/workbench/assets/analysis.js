@@ -84,7 +84,7 @@ export function OpenAnalysis({ analysis, view, values }) {
     </div></header>
     <main class=${view}>
       <${Problem}>${desk.trouble ?? problem}<//>
-      ${status?.job && html`<${Work} job=${status.job} />`}
+      ${status?.job && !desk.trouble && html`<${Work} job=${status.job} />`}
       ${hasNews && html`<${Outcome} ...${status.outcome} />`}
       ${status && html`<${screen} ...${values} />`}
     </main>

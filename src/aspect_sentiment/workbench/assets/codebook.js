@@ -94,7 +94,7 @@ export function Codebook({ topic }) {
   const { value: book, error, isLoading } = useLoaded(() => get(`${desk.path}/codebook`), [desk.revision]);
   const [{ action, review }, setDialog] = useState({});
   const work = useAction();
-  if (!book) return error ? html`<${Problem}>${error}<//>` : html`<${Waiting}>Counting…<//>`;
+  if (!book) return error ? !desk.trouble && html`<${Problem}>${error}<//>` : html`<${Waiting}>Counting…<//>`;
 
   const entry =
     topic === NO_TOPIC ? undefined : (book.entries.find((each) => `${each.id}` === topic) ?? book.entries[0]);

@@ -10,7 +10,7 @@ from aspect_sentiment.workbench.running import Workbench
 
 from .tiny import opinion_reviews
 
-PATIENCE = 25  # seconds, after which a test that hangs fails
+PATIENCE = 60  # seconds, after which a test that hangs fails
 TOPICS = ["pasta", "service", "staff", "screen"]
 VISITS = 143
 

@@ -56,7 +56,7 @@ class Step:
 
     @classmethod
     def of(cls, stored: dict[str, Any]) -> "Step":
-        return cls(**stored | {"part": Part(**stored["part"])})
+        return cls(stored["title"], Part(**stored["part"]), stored["before"], stored["after"], stored["id"])
 
 
 @dataclass

@@ -26,6 +26,7 @@ function Work({ job }) {
     <span><strong>${job.title}…</strong>${count}</span>
     ${job.done > 0 ? html`<progress key="counted" value=${job.done} max=${job.total} />` : html`<progress />`}
     ${job.can_stop && cancel}
+    ${job.messages.length > 0 && html`<small>${job.messages.at(-1)}</small>`}
   </div>`;
 }
 

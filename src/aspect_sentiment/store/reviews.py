@@ -106,7 +106,7 @@ def _facts(review: Review, earlier: Row) -> tuple[float | None, str | None, str]
     """The rating, the date and the cells, as they are stored. The cells do not repeat the texts."""
     columns = {text.column for text in review.texts}
     cells = earlier | {column: cell for column, cell in review.cells.items() if column not in columns}
-    return review.rating, review.date and review.date.isoformat(), json_line(cells).rstrip()
+    return review.rating, review.date.isoformat() if review.date else None, json_line(cells).rstrip()
 
 
 def update_review(database: Database, number: int, review: Review) -> None:

@@ -27,6 +27,11 @@ def _headings(reviews: Sequence[Review], columns: Sequence[str]) -> Sequence[str
     return questions if len(set(questions)) == len(columns) else columns
 
 
+def _cells(reviews: Sequence[Review], column: str) -> list[Any]:
+    """An empty cell is `None`, whichever format it came from."""
+    return [None if (cell := review.cells.get(column)) == "" else cell for review in reviews]
+
+
 def review_columns(
     reviews: Sequence[Review], ids: Sequence[int], layout: Layout, exports: Sequence[str] | None = None
 ) -> Reviews:
@@ -44,7 +49,7 @@ def review_columns(
         dates=[review.date for review in reviews] if layout.date_column else None,
         date_column=layout.date_column,
         ratings=ratings,
-        columns={column: [review.cells.get(column) for review in reviews] for column in group_columns(layout)},
+        columns={column: _cells(reviews, column) for column in group_columns(layout)},
     )
 
 

@@ -57,6 +57,11 @@ def test_keys_may_stand_for_texts(tmp_path):
     assert read(tmp_path / "keys.xlsx") == {"17": {(0, None)}, "18": set()}
 
 
+def test_rows_of_one_text_are_joined_whatever_their_blanks():
+    rows = [{"text": "Too dear", "topic": "price"}, {"text": "Too\xa0dear ", "topic": "staff"}]
+    assert read(rows) == {"Too dear": {(0, None), (2, None)}}
+
+
 def test_a_row_without_its_mark_is_not_read():
     rows = [{"text": "a", "topic": "typo", "checked": None}, {"text": "b", "topic": "price", "checked": "x"}]
     assert read(rows) == {"b": {(0, None)}}

@@ -193,7 +193,7 @@ def read_codings(source: Any, known: Vocabulary, options: ReadingOptions) -> Cod
     for number, row in numbered:
         identity, place = columns.identity(row), f"{opened.name}, row {number}"
         if identity != (None, None, None):
-            known_as = next((kind, value) for kind, value in enumerate(identity) if value is not None)
+            known_as = next((kind, " ".join(str(own).split())) for kind, own in enumerate(identity) if own is not None)
             codings.setdefault(known_as, Coding(place, *identity))
         own_rows.setdefault(known_as, []).append((place, row))
     for known_as, coding in codings.items():

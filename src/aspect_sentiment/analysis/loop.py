@@ -10,7 +10,7 @@ from ..reviews.options import ReadingOptions
 from ..store.checks import Check, latest_checked
 from ..store.database import Database
 from ..tables.destinations import check_output
-from ..tables.writing import write_rows
+from ..tables.writing import Types, write_rows
 from ..teaching.chat import Endpoint
 from ..teaching.sheet import write_sheet
 from . import checking
@@ -68,7 +68,8 @@ class CheckingLoop:
         if output.suffix.lower() == ".xlsx":
             write_sheet(output, rows, assigner.topics, self.labels, overwrite)
         else:
-            write_rows(output, {name: {str} for name in rows[0]} | {"review": {int}}, rows, overwrite=overwrite)
+            types: Types = {name: {int if name == "review" else str} for name in rows[0]}
+            write_rows(output, types, rows, overwrite=overwrite)
         at_random = sum(row["drawn"] == "at random" for row in rows)
         self.listener.say(f"Wrote {output}: {len(rows):,} reviews to check, {at_random:,} of them drawn at random.")
 

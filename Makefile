@@ -42,5 +42,8 @@ endef
 ready-models: install
 	$(call train_and_pack,base)
 	$(call train,small-broad)
+	$(call train,small-distilled)
+	$(call train,small-coded)
 	$(call train_and_pack,small)
+	$(BIN)/python -m aspect_sentiment.stock.packed src/aspect_sentiment/ready/small/stock_layer.safetensors
 	$(call train_and_pack,multilingual)

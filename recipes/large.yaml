@@ -1,4 +1,4 @@
-# The ready model `large`: RILGNet over RoBERTa large, with aspects and opinions.
+# RILGNet over RoBERTa large on the broad mix, with aspects and opinions. It has not been trained to the end.
 output_dir: runs/large
 architecture: rilgnet
 encoder: FacebookAI/roberta-large

@@ -1,6 +1,7 @@
 # The ready model `multilingual`. `make ready-models` trains it and packs its adapter.
 output_dir: runs/multilingual
 encoder: sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2
+lowercase: false
 edge_size: 64
 lora_rank: 32
 tag_loss_weight: 3

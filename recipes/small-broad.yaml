@@ -1,4 +1,4 @@
-# The first stage of the ready model `small`: gold labels from many domains. `small.yaml` goes on from it.
+# The first stage of the ready model `small`: gold labels from many domains. `small-distilled.yaml` goes on from it.
 output_dir: runs/small-broad
 encoder: sentence-transformers/all-MiniLM-L6-v2
 edge_size: 64

@@ -1,25 +1,25 @@
-# The second stage of the ready model `small`: it learns from `base`.
+# The last stage of the ready model `small`: a short one, weighted toward the wording that models misread.
 output_dir: runs/small
-model: runs/small-broad
+model: runs/small-coded
 teacher: base
-opinion_threshold: 0.3
-topic_threshold: 0.25
-learning_rate: 1.0e-4
+teacher_temperature: 1
+opinion_threshold: 0.4
+topic_threshold: 0.24
+learning_rate: 7.0e-5
 head_learning_rate: 3.0e-4
 encoder_dropout: 0.0
-dataset: [feedback:2, memd-clothing:1.5, memd-laptop, memd-hotel, memd-restaurant, dmaste:0.5, oats-food:0.2,
-  oats-hotel:0.15, rest14:2, lap14:2, rest16, mams, tsa-md, news:0.2, sentfin:0.06]
+dataset: [feedback-wording:2.5, coded-*:0.45, feedback:0.2, oats-hotel:0.05, memd-clothing:0.3, memd-laptop:0.1, memd-hotel:0.05,
+  memd-restaurant:0.08, dmaste:0.02, rest14:0.8, lap14, rest16:0.2, mams:0.5, tsa-md:0.15, news:0.06]
 classify_only: [rest16, mams, memd-restaurant, memd-laptop]
-# The teacher's time goes to the small corpora, and to real text that lacks opinions and topics.
-gold_only: [feedback, memd-laptop, memd-hotel, memd-restaurant, dmaste, oats-*, mams, news, sentfin]
-unlabelled: [mabsa-*-en, rest14, lap14, mams:0.5, tsa-md, memd-restaurant:0.7, memd-laptop, twitter:0.3]
-join_share: 0.3
-validation_size: 0.05
-max_validation_texts: 60
+gold_only: [feedback*, memd-*, dmaste, oats-hotel, rest14, lap14, rest16, mams, tsa-md, news]
+join_share: 0.15
+validation_size: 0.02
+max_validation_texts: 40
 skip_test: true
-num_train_epochs: 1.5
-warmup_steps: 100
+num_train_epochs: 1
+gradient_accumulation_steps: 2
+warmup_steps: 50
 load_best_model_at_end: false
 eval_strategy: "no"
 save_strategy: steps
-save_steps: 1500
+save_steps: 1000

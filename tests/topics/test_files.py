@@ -4,7 +4,8 @@ import pytest
 from openpyxl import Workbook
 
 from aspect_sentiment.processing.topic_requests import Topic
-from aspect_sentiment.topics.files import read_topics
+from aspect_sentiment.topics.documents import topics_yaml
+from aspect_sentiment.topics.files import read_topics, topics_of_text
 
 FULL = {
     "Manner": Topic("how they treat people", ("rude", "kind"), "Staff"),
@@ -124,3 +125,8 @@ def test_a_name_under_several_parents_says_which(read):
 def test_what_is_unclear_is_named(read, suffix, content, message):
     with pytest.raises(ValueError, match=f"book.{suffix}: .*{message}"):
         read(suffix, content)
+
+
+def test_written_yaml_is_read_back():
+    assert topics_of_text(topics_yaml(FULL), "text") == FULL
+    assert topics_of_text(topics_yaml({"topics": Topic(examples=("a",))}), "text") == {"topics": Topic(examples=("a",))}

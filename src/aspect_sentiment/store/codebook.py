@@ -98,7 +98,7 @@ def topic_ids(database: Database) -> dict[str, int]:
     """The topic that each `name_key` means: its name, alone or after its parent's, or else one that it once had."""
     rows, codebook = read_tree(database), read_codebook(database)
     listed = {topic.id for topic in codebook}
-    ids = {}
+    ids: dict[str, int] = {}
     for row in reversed(rows):
         if (owner := row.id if row.merged_into is None else row.merged_into) in listed:
             ids |= {name_key(name): owner for name in (row.name, row.phrase) if name}

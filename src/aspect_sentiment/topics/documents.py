@@ -188,8 +188,8 @@ def topics_yaml(topics: Topics, notes: Mapping[str, str] | None = None) -> str:
     lines = [_ADVICE] if notes else []
     for name, fields in plain_topics(topics).items():
         is_short = fields.keys() <= {"examples"} and squashed(name) not in _WRAPPERS
-        meaning = fields.get("examples", []) if is_short else {"examples": []} | fields
-        ordered = meaning if is_short else {key: meaning[key] for key in ("parent", *Topic._fields) if key in meaning}
+        keys = (key for key in ("parent", *Topic._fields) if key in fields or key == "examples")
+        ordered: Any = fields.get("examples", []) if is_short else {key: fields.get(key, []) for key in keys}
         lines += [f"\n# {notes[name]}\n"] if notes else []
         lines.append(
             yaml.safe_dump({name: ordered}, allow_unicode=True, default_flow_style=None, width=10_000, sort_keys=False)

@@ -133,7 +133,7 @@ class Tree:
             raise ValueError(f"{sibling.name!r:.60} is under another parent, so nothing can go before it here.")
         self._change(row.id, parent=heading)
         if sibling is None or sibling.id != row.id:
-            self._place(row.id, sibling and sibling.id)
+            self._place(row.id, sibling.id if sibling else None)
 
     def merge(self, topics: Sequence[Named], into: Named) -> None:
         """Parents that merge pool their topics. A parent that is merged into a topic brings all of its own."""

@@ -82,7 +82,7 @@ def _describe(
     nearest = np.column_stack([vectors @ named.T, covered]).argmax(axis=1)
     for index, name in enumerate(names):
         if len(own := np.flatnonzero(nearest == index)):
-            members = [remarks[member] for member in own]
+            members = [remarks[member] for member in own.tolist()]
             examples = namer.examples(name, members, [other for other in names if other != name])
             middles[name] = unit(named[index] + unit(vectors[own].mean(axis=0)))
             topics[name] = Topic(description_of(name, examples), tuple(examples))
@@ -101,7 +101,7 @@ def _under_parents(topics: Topics, middles: Mapping[str, Vectors]) -> Topics:
             break
         groups.remove(other)
         one += other
-    parents = {}
+    parents: dict[str, str] = {}
     for first, *rest in ([names[index] for index in sorted(group)] for group in groups if len(group) > 1):
         parent = " and ".join([first, *(name for name in rest if stems(name).isdisjoint(stems(first)))][:2])
         parents |= dict.fromkeys([first, *rest], parent[0].upper() + parent[1:])

@@ -2,7 +2,7 @@
 
     python benchmarks/teaching.py FOLDER --sets NAME... [--model MODEL] [--keep FOLDER] [--output FILE] [--tune]
 
-FOLDER has NAME.codebook.csv with `topic` and `description`, and NAME.jsonl with `text` and `codes`, which are pairs of a
+FOLDER has NAME.codebook.csv with `topic` and `description`, and NAME.jsonl with `text` and `codes`, as pairs of a
 topic and a label or null. The curve teaches from the first 400 texts, in as many separate runs as fit in them, up to
 four, and scores the rest. The simulation checks random texts, and takes the truth from the others.
 """
@@ -48,12 +48,14 @@ class CodedSet:
 
     @contextmanager
     def taught(self, reviews: Sequence[int], random: bool = False) -> Iterator[Analysis]:
-        with tempfile.TemporaryDirectory() as scratch:
-            with Analysis.open(shutil.copy(self.store, scratch), listener=Quiet()) as analysis:
-                analysis.database.execute("PRAGMA synchronous = OFF")
-                if len(reviews):
-                    analysis.teach(self.rows(reviews), random=random)
-                yield analysis
+        with (
+            tempfile.TemporaryDirectory() as scratch,
+            Analysis.open(shutil.copy(self.store, scratch), listener=Quiet()) as analysis,
+        ):
+            analysis.database.execute("PRAGMA synchronous = OFF")
+            if len(reviews):
+                analysis.teach(self.rows(reviews), random=random)
+            yield analysis
 
     def rows(self, reviews: Sequence[int]) -> list[dict[str, object]]:
         wanted = set(map(int, reviews))

@@ -21,7 +21,9 @@ TextColumn = Annotated[
 ]
 Aspects = Annotated[list[str] | None, Option("--aspect", "-a", help="Judge this term, and find none. Repeatable.")]
 Topic = Annotated[list[str] | None, Option("--topic", "-t", help="File each opinion under these names. Repeatable.")]
-TopicsFile = Annotated[Path | None, Option("--topics", help="A codebook: a workbook, CSV, YAML, JSON or one name on each line.")]
+TopicsFile = Annotated[
+    Path | None, Option("--topics", help="A codebook: a workbook, CSV, YAML, JSON or one name on each line.")
+]
 Threshold = Annotated[float | None, Option(help="From 0 to 1. Lower finds more, and more that is wrong.")]
 KeyColumn = Annotated[str | None, Option(help="Each review's own id. An edited review then replaces its old self.")]
 RatingColumn = Annotated[str | None, Option(help="The ratings, which rank the complaints. By default it is found.")]

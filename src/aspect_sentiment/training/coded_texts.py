@@ -46,7 +46,9 @@ def _records(model: Any, texts: Sequence[CodedText], topics: Topics) -> Iterator
     marked = teacher.label([make_record(each.text, []) | {"question": each.question} for each in texts])
     read = {name: senses(name, topic)[0] for name, topic in topics.items()}
     names = {name: phrase for name, (phrase, _) in read.items()}
-    in_full = {name: described(phrase, t.description) if t.description else phrase for name, (phrase, t) in read.items()}
+    in_full = {
+        name: described(phrase, t.description) if t.description else phrase for name, (phrase, t) in read.items()
+    }
     for phrases in (names, in_full):
         for record, coded in zip(marked, texts, strict=True):
             codes = [make_opinion(WHOLE_TEXT, label) | {"topic": phrases[topic]} for topic, label in coded.codes]

@@ -4,6 +4,7 @@ import copy
 import json
 
 import openpyxl
+import pandas
 import pytest
 from fastapi.testclient import TestClient
 from transformers import pipeline
@@ -165,7 +166,7 @@ def test_one_check_is_saved_corrected_and_taken_back(analysis):
     analysis.restore_check(first.review, None)
     assert codes_of(analysis) == before and analysis.to_check() == [first]
     analysis.correct(first.review, None, ("staff", "neutral"))
-    assert analysis.measure().overall.checked == 0 and analysis.latest_checked() == [first.review]
+    assert analysis.measure().overall.checked == 0 and analysis.measure().checks == 1
 
 
 def labels_of(coded, topic=0):
@@ -217,6 +218,47 @@ def test_a_sample_says_nothing_of_a_topic_that_came_after_it(analysis, store, to
         again.codebook.add("battery life")
     analysis.teach(sample.assign(checked=True))
     assert any(topic == "battery life" for _, topic, _ in codes_of(analysis))
+
+
+def test_checks_outlive_a_new_question_but_not_new_words(analysis, store, topical_pipe):
+    drawn = check_at_random(analysis, 10)
+    analysis.learn()
+    rows = [{"id": f"r{number}", "text": text} for number, text in enumerate(TEXTS)]
+    rows[drawn[0]]["text"] = "The staff left."
+    with Analysis.open(store, topical_pipe) as again:
+        assert again.add(rows, question="What could we improve?").changed == len(TEXTS)
+    assert analysis.coded(drawn[0]).check is None and analysis.measure().overall.checked == 9
+    assert codes_of(analysis, drawn[1:]) == true_codes(drawn[1:])
+    assert analysis.coded(drawn[1]).texts[0].question == "What could we improve?"
+    analysis.learn()
+    assert analysis.measure().overall.checked == 9 and analysis.codebook.entries()[0].reviews
+
+
+def test_checks_do_not_say_no_to_a_topic_that_was_away(analysis):
+    before = {code for code in codes_of(analysis) if code[1] == "pasta"}
+    analysis.codebook.delete("pasta")
+    analysis.teach([{"review": review, "topic": "staff"} for review in ALL])
+    analysis.codebook.delete("staff")
+    analysis.codebook.extend(["pasta", "staff"])
+    assert before and before <= codes_of(analysis)
+    assert {review for review, topic, _ in codes_of(analysis) if topic == "staff"} == set(ALL)
+
+
+def test_a_csv_sample_goes_round_with_cells_that_begin_like_formulas(topical_pipe, tmp_path):
+    path = tmp_path / "check.csv"
+    analysis = analyse([f"- {text}" for text in TEXTS[:8]], TOPICS, topical_pipe)
+    for topic in TOPICS:
+        analysis.codebook.rename(topic, f"+{topic}")
+    before = codes_of(analysis)
+    analysis.write_sample(path)
+    pandas.read_csv(path).assign(checked="yes").to_csv(path, index=False)
+    analysis.teach(path)
+    assert analysis.measure().checks == 8 and before and codes_of(analysis) == before
+
+
+def test_a_topic_that_a_coding_has_no_column_for_is_named(analysis, capsys):
+    analysis.teach([{"text": TEXTS[0], "pasta": "x", "service": ""}])
+    assert "no column for 'staff'" in capsys.readouterr().err
 
 
 def test_a_removed_review_does_not_come_back_with_its_coding(analysis):

@@ -7,7 +7,7 @@ from typing import Any
 
 from ..pipelines.topic_assigner import TopicAssigner
 from ..reviews.options import ReadingOptions
-from ..store.checks import Check, latest_checked
+from ..store.checks import Check
 from ..store.database import Database
 from ..tables.destinations import check_output
 from ..tables.writing import Types, write_rows
@@ -173,7 +173,3 @@ class CheckingLoop:
         """Take back `check` or `correct`, given what it returned."""
         with self.database.writing():
             checking.restore_check(self.database, review, previous)
-
-    def latest_checked(self, count: int = 20) -> list[int]:
-        with self.database.reading():
-            return latest_checked(self.database, count)

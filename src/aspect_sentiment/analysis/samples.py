@@ -18,6 +18,7 @@ from ..store.codebook import read_codebook, read_tree, topic_ids
 from ..store.database import Database
 from ..store.lessons import remove_outside_texts, write_outside_texts
 from ..store.reviews import read_layout, read_stored, was_removed
+from ..tables.cells import listed
 from ..tables.escapes import encodable
 from ..teaching.codings import CHECKED, REVIEW, Coding, Codings, Vocabulary, read_codings
 from ..teaching.estimates import LEAST_CHECKS
@@ -66,7 +67,8 @@ def sample_rows(
 
 
 def _text_key(text: str) -> str:
-    return name_key(plain(encodable(text)))
+    """A CSV has an apostrophe before a text that begins like a formula."""
+    return name_key(plain(encodable(text)).strip().lstrip("'"))
 
 
 def _spellings(texts: Sequence[Text]) -> set[str]:
@@ -144,6 +146,13 @@ def _is_gone(database: Database, coding: Coding) -> bool:
     )
 
 
+def _without_a_column(database: Database, codings: Codings, last: int) -> list[str]:
+    """A check speaks of every topic up to its `last`, also of those that a coding has no column for."""
+    asked = [topic for topic in read_codebook(database) if topic.id <= last]
+    missing = [topic.name for topic in asked if codings.topics and topic.id not in codings.topics]
+    return [f"It has no column for {listed(missing)}, so none of its reviews has those."] if missing else []
+
+
 def take_codings(database: Database, source: Any, options: ReadingOptions, is_random: bool) -> Taken:
     """Read and match all of a coding. Nothing is written."""
     codings, finder, taken = read_codings(source, _vocabulary(database), options), _Finder(database), Taken()
@@ -179,6 +188,7 @@ def take_codings(database: Database, source: Any, options: ReadingOptions, is_ra
         "Left out, as the analysis does not hold them": gone,
         "Texts that are not in the analysis, which teach but are not counted": len(taken.outside),
     }
+    taken.notes += _without_a_column(database, codings, last)
     taken.notes += [f"{what}: {count:,}." for what, count in counts.items() if count]
     return taken
 

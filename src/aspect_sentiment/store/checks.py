@@ -77,11 +77,6 @@ def write_check(database: Database, review: int, check: Check | None) -> Check |
     return old
 
 
-def latest_checked(database: Database, count: int) -> list[int]:
-    query = "SELECT review FROM checks WHERE coder IS NULL ORDER BY checked_at DESC, review DESC LIMIT ?"
-    return [review for (review,) in database.execute(query, count)]
-
-
 def read_draw(database: Database, review: int) -> Draw | None:
     row = database.execute("SELECT is_random, last_topic FROM draws WHERE review = ?", review).fetchone()
     return row and Draw(bool(row[0]), row[1])

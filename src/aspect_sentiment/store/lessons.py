@@ -51,6 +51,17 @@ def has_examples(database: Database) -> bool:
     return bool(database.value("SELECT EXISTS (SELECT 1 FROM checks) OR EXISTS (SELECT 1 FROM outside_texts)"))
 
 
+def coded_topics(database: Database) -> set[int]:
+    """The topics that a check or an outside text has, and those that such topics were merged into."""
+    rows = database.execute(
+        """SELECT id, coalesce(merged_into, id) FROM topics WHERE id IN (
+            SELECT topic FROM check_codes
+            UNION SELECT json_extract(code.value, '$[0]') FROM outside_texts, json_each(codes) AS code
+        )"""
+    )
+    return {topic for row in rows for topic in row}
+
+
 def write_outside_texts(database: Database, checks: Mapping[str, Check]) -> None:
     database.execute_many(
         """INSERT INTO outside_texts (text, codes, last_topic) VALUES (?, ?, ?)

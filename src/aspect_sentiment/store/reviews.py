@@ -119,12 +119,18 @@ def update_review(database: Database, number: int, review: Review) -> None:
 
 
 def write_review(database: Database, number: int, export: int, review: Review) -> None:
-    """A review that had this number goes with its findings and its check, which spoke of other words."""
-    database.execute("DELETE FROM reviews WHERE id = ?", number)
-    database.execute(
-        "INSERT INTO reviews VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-        *(number, review.key and encodable(review.key), export, review.row, *_facts(review, {}), texts_digest(review)),
-    )
+    """A review that had this number loses its findings. Its check goes too, unless the words are the same."""
+    digest = texts_digest(review)
+    database.execute("DELETE FROM reviews WHERE id = ? AND digest != ?", number, digest)
+    is_new = database.execute(
+        "INSERT INTO reviews VALUES (?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (id) DO NOTHING",
+        *(number, review.key and encodable(review.key), export, review.row, *_facts(review, {}), digest),
+    ).rowcount
+    if not is_new:  # only its question has changed
+        update_review(database, number, review)
+        for table in ("texts", "findings", "encodings"):
+            database.execute(f"DELETE FROM {table} WHERE review = ?", number)
+        database.execute("REPLACE INTO unlearnt SELECT review FROM checks WHERE review = ?", number)
     for text in review.texts:
         own_words = None if text.own_words == text.text else encodable(text.own_words)
         question = text.question and encodable(text.question)

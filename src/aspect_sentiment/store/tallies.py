@@ -11,7 +11,7 @@ from ..processing.words import Span
 from .codebook import TOPIC_IDS, read_assignments, read_numbers
 from .database import Database, as_json
 from .findings import NONE, Ids, StoredModel, judgement_of, read_findings, vectors_of
-from .reviews import read_stored
+from .reviews import HAS_WORDS, read_stored
 
 CANDIDATES_FOR_A_QUOTE = 12
 AROUND_A_QUOTE = 120  # characters on either side of its words
@@ -102,8 +102,8 @@ class Tally:
         blank = read_numbers(
             self.database,
             "review",
-            """encodings WHERE findings = 0 AND NOT EXISTS (
-                SELECT 1 FROM texts WHERE texts.review = encodings.review AND trim(text, char(9, 10, 13, 32)) != ''
+            f"""encodings WHERE findings = 0 AND NOT EXISTS (
+                SELECT 1 FROM texts WHERE texts.review = encodings.review AND {HAS_WORDS}
             )""",
         )
         return reviews[~np.isin(reviews, np.concatenate([self.review, blank]))]

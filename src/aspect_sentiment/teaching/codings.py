@@ -10,6 +10,7 @@ from ..reviews.names import names_texts
 from ..reviews.options import ReadingOptions
 from ..reviews.sources import open_source
 from ..tables.cells import TEXT_NAMES, Row, find_column, is_blank, listed, matching_columns, name_words, squashed
+from ..tables.escapes import unguard_formula
 from ..tables.writing import cell_text
 
 REVIEW, CHECKED = "review", "checked"
@@ -96,7 +97,7 @@ def _words(cell: Any) -> str:
     """A spreadsheet may give a whole number as a float, and a data frame a list of codes."""
     if isinstance(cell, list | tuple | set):
         return ";".join(map(_words, cell))
-    return cell_text(int(cell) if isinstance(cell, float) and cell.is_integer() else cell).strip()
+    return unguard_formula(cell_text(int(cell) if isinstance(cell, float) and cell.is_integer() else cell)).strip()
 
 
 def _numbered(columns: Sequence[str], pattern: re.Pattern[str]) -> dict[str, str]:

@@ -94,7 +94,7 @@ def _parse(item: Any, aspects: list[Any] | None, question: str | None) -> Reques
         if "text" not in item:
             raise ValueError(f"a record needs a 'text' key, but has {list(item)}")
         question = as_question(item.get("question")) or question
-        own = as_aspect_list(item.get("aspects", item.get("text_pair")))  # the latter as other models on the Hub have it
+        own = as_aspect_list(item.get("aspects", item.get("text_pair")))  # as other Hub models name it
         item, aspects = item["text"], aspects if own is None else own
     if not isinstance(item, str) and not is_missing(item):
         raise TypeError(f"a text must be a string, but is {type(item).__name__}")

@@ -1,4 +1,4 @@
-"""Varying the training texts as real feedback varies: with slips of the keyboard, as posts, and under other questions."""
+"""Varying the training texts as real feedback varies: with typos, as posts, and under other questions."""
 
 import random
 import re

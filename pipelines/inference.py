@@ -90,9 +90,11 @@ def _score(model: SentimentModel, rows: list[Row], batch: Batch, threshold: floa
 
 def _without_praise(judgement: Judgement, labels: Sequence[str]) -> Judgement:
     """A request is never praise, however kindly it is put."""
-    if not (judgement.is_request and {"positive", "negative"} <= set(labels)):
+    if not judgement.is_request:
         return judgement
-    by_label = dict(zip(labels, judgement.probabilities, strict=True))
+    by_label = dict(zip(map(str.lower, labels), judgement.probabilities, strict=True))
+    if not {"positive", "negative"} <= by_label.keys():
+        return judgement
     by_label |= {"negative": by_label["negative"] + by_label["positive"], "positive": 0.0}
     return judgement._replace(probabilities=list(by_label.values()))
 

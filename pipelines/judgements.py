@@ -67,7 +67,7 @@ def worth_showing(
     said: set[object] = {"neutral"}
     shown = []
     for judgement, topic in zip(judgements, topics or [None] * len(judgements), strict=True):
-        label = best_label(judgement.probabilities, labels)
+        label = best_label(judgement.probabilities, labels).lower()
         says: set[object] = set()
         if not judgement.is_whole_text or max(judgement.probabilities) >= SURE_ALONE:
             says.add(label)

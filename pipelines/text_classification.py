@@ -20,8 +20,9 @@ LEAST_PROBABILITY = 1e-12
 
 
 def _text_and_pair(tokenizer: Any, ids: list[int]) -> tuple[str, str | None]:
-    borders = set(tokenizer.all_special_ids) - {tokenizer.unk_token_id}
-    runs = [list(run) for is_border, run in groupby(ids, borders.__contains__) if not is_border]
+    """What the tokenizer did not know is left out. Spelt as "[UNK]", it would be read as a word."""
+    borders, known = set(tokenizer.all_special_ids), [token for token in ids if token != tokenizer.unk_token_id]
+    runs = [list(run) for is_border, run in groupby(known, borders.__contains__) if not is_border]
     parts = [tokenizer.decode(run, clean_up_tokenization_spaces=True).strip() for run in runs]
     return (" ".join(parts[:-1]), parts[-1] or None) if len(parts) > 1 else ("".join(parts), None)
 

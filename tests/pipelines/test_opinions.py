@@ -121,7 +121,7 @@ def test_explanations_and_drawings_cover_every_result(random_pipe, topical_pipe)
         (["price", "Price "], "'Price ' twice"),
         (["price", 5], "only strings, but has 5"),
         ({"price": ["fees", None]}, "topic 'price' must hold only strings"),
-        ({"price": {"a": "b"}}, "can have description and examples, but has 'a'"),
+        ({"price": {"a": "b"}}, "can have description, examples, .*but has 'a'"),
         ({"price": " "}, "description of the topic 'price' has an empty"),
         (True, "list of strings, but is bool"),
         (map(str, itertools.count()), "limit of 200"),

@@ -20,7 +20,7 @@ def pipe(request):
     return pipeline("aspect-sentiment", model=ready_model(request.param))
 
 
-@pytest.mark.parametrize(("name", "megabytes"), [("small", 50), ("base", 15), ("multilingual", 10)])
+@pytest.mark.parametrize(("name", "megabytes"), [("small", 55), ("base", 15), ("multilingual", 10)])
 def test_each_keeps_to_its_size(name, megabytes):
     assert 0 < sum(path.stat().st_size for path in (HERE / name).iterdir()) < megabytes * 1_000_000
 

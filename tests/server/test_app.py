@@ -200,7 +200,8 @@ async def test_the_openapi_page_describes_what_the_pipeline_takes_and_gives(topi
     taken = (await served.post("", unknown=1)).json()["error"].partition("takes ")[2].rstrip(".")
     assert set(taken.split(", ")) == Parameters.model_fields.keys()
     models = schema["components"]["schemas"]
-    answer = (await served.post(SENTENCE, topics=THINGS, explain=True, all_scores=True)).json()
+    with_parents = {name: {"parent": "All"} for name in THINGS}
+    answer = (await served.post(SENTENCE, topics=with_parents, explain=True, all_scores=True)).json()
     assert models["Result"]["properties"].keys() == {*answer[0], "mentions"}
     assert "question" in models["Record"]["properties"]
     assert set(re.findall(r'"#/components/schemas/(.+?)"', json.dumps(schema))) == models.keys()

@@ -88,6 +88,35 @@ def test_checks_and_lessons_outlive_new_reviews_edits_and_models(analysis, store
         assert other_pipe("Fine.", topics=again.topics) is not None and again.topics["pasta"]["taught"]
 
 
+@pytest.mark.parametrize("merges", [[("staff", "crew")], [("staff", "team"), ("team", "crew")]])
+def test_checks_win_and_measure_after_a_merge_into_a_newer_topic(analysis, merges):
+    book, drawn = analysis.codebook, check_at_random(analysis, 40)
+    denied = next(r for r in drawn if any(1 in mark.topics for mark in analysis.coded(r).marks))
+    analysis.check(denied, [])
+    checked = {(r, topic.replace("staff", "crew"), label) for r, topic, label in codes_of(analysis, drawn)}
+    crew = book.extend([into for _, into in merges])[-1]
+    state, codes = book.state(), codes_of(analysis)
+    for topic, into in merges:
+        book.merge(topic, into)
+    assert any(crew in mark.topics for mark in analysis.coded(denied).marks)
+    assert codes_of(analysis, drawn) == checked and analysis.coded(denied).codes == []
+    assert analysis.measure().topics[crew].checked == 40
+    book.restore(state)
+    assert codes_of(analysis) == codes and analysis.measure().topics[crew].checked == 0
+
+
+def test_a_correction_after_a_merge_keeps_the_other_codes_and_still_measures(analysis):
+    (drawn,) = analysis.to_check()
+    analysis.check(drawn.review, [("pasta", "neutral"), ("staff", "neutral")])
+    crew = analysis.codebook.add("crew")
+    analysis.codebook.merge("staff", "crew")
+    analysis.correct(drawn.review, ("pasta", "neutral"), None)
+    assert analysis.coded(drawn.review).check.codes == ((1, "neutral"),)
+    analysis.correct(drawn.review, ("crew", "neutral"), ("crew", "negative"))
+    assert codes_of(analysis, [drawn.review]) == {(drawn.review, "crew", "negative")}
+    assert analysis.measure().topics[crew].checked == 1
+
+
 def test_texts_from_outside_teach_without_being_counted(topical_pipe, other_pipe, tmp_path):
     store, rest = tmp_path / "rest.db", [TEXTS[review] for review in REST]
     analysis = analyse(rest, TOPICS, topical_pipe, store)

@@ -20,6 +20,7 @@ from ..store.checks import (
     in_order,
     last_topic,
     note_draws,
+    oldest_parts,
     read_check,
     read_draw,
     write_check,
@@ -80,6 +81,10 @@ def _is_random(database: Database, review: int) -> bool:
     return bool((draw and draw.is_random) or (check and check.is_random))
 
 
+def _asked(database: Database, check: Check) -> set[int]:
+    return {topic for topic, oldest in oldest_parts(database).items() if oldest <= check.last_topic}
+
+
 def coded(database: Database, review: int) -> Coded:
     model, review = model_to_check(database), _known(database, review)
     ((_, _, stored),) = read_stored(database, "id = ?", review)
@@ -90,7 +95,8 @@ def coded(database: Database, review: int) -> Coded:
         marks.append(Mark(int(row["text"]), *found.pair, [topic for (topic,) in topics], label, found.is_request))
     check, current = read_check(database, review), current_topics(database)
     checked = [Code(current[topic], label) for topic, label in check.codes if topic in current] if check else []
-    ours = [Code(topic, mark.label) for mark in marks for topic in mark.topics if not check or topic > check.last_topic]
+    asked = _asked(database, check) if check else set()
+    ours = [Code(topic, mark.label) for mark in marks for topic in mark.topics if topic not in asked]
     codes = list(dict.fromkeys([*checked, *ours]))
     return Coded(review, stored.texts, stored.rating, stored.date, codes, marks, _is_random(database, review), check)
 
@@ -156,9 +162,11 @@ def correct(database: Database, review: int, old: Sequence[Any] | None, new: Seq
     if removed and not wrong:
         raise ValueError(f"Review {review} does not have the code that was to be corrected.")
     codes, before = in_order([*(code for code in shown.codes if code not in wrong), *added]), shown.check
-    if before and before.is_random and all(code.topic <= before.last_topic for code in (*removed, *added)):
-        kept = tuple(code for code in codes if code.topic <= before.last_topic)
-        return write_check(database, shown.review, before._replace(codes=kept))
+    if before and before.is_random and {code.topic for code in (*removed, *added)} <= _asked(database, before):
+        current = current_topics(database)  # the other codes keep their own topics, in case a merge is undone
+        kept = [own for own in before.codes if own.topic not in current or (current[own.topic], own.label) in codes]
+        corrected = in_order([*kept, *(code for code in added if code in codes)])
+        return write_check(database, shown.review, before._replace(codes=corrected))
     return write_check(database, shown.review, Check(codes, last_topic(database)))
 
 

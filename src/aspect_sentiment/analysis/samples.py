@@ -13,7 +13,7 @@ from ..processing.topic_requests import name_key
 from ..processing.words import plain
 from ..reviews.options import ReadingOptions
 from ..reviews.records import Text
-from ..store.checks import Check, in_order, last_topic, read_check, read_draw, write_check
+from ..store.checks import Check, in_order, last_topic, oldest_parts, read_check, read_draw, write_check
 from ..store.codebook import read_codebook, read_tree, topic_ids
 from ..store.database import Database
 from ..store.lessons import remove_outside_texts, write_outside_texts
@@ -148,7 +148,8 @@ def _is_gone(database: Database, coding: Coding) -> bool:
 
 def _without_a_column(database: Database, codings: Codings, last: int) -> list[str]:
     """A check speaks of every topic up to its `last`, also of those that a coding has no column for."""
-    asked = [topic for topic in read_codebook(database) if topic.id <= last]
+    oldest = oldest_parts(database)
+    asked = [topic for topic in read_codebook(database) if oldest[topic.id] <= last]
     missing = [topic.name for topic in asked if codings.topics and topic.id not in codings.topics]
     return [f"It has no column for {listed(missing)}, so none of its reviews has those."] if missing else []
 

@@ -47,6 +47,14 @@ def current_topics(database: Database) -> dict[int, int]:
     return dict(rows)
 
 
+def oldest_parts(database: Database) -> dict[int, int]:
+    """For each topic, the lowest id of those merged into it and its own. A check that knew that one speaks of it."""
+    oldest: dict[int, int] = {}
+    for part, topic in sorted(current_topics(database).items()):
+        oldest.setdefault(topic, part)
+    return oldest
+
+
 def read_checks(database: Database, where: str = "1", *values: object) -> dict[int, Check]:
     """The checks that meet a condition, by their reviews and in their order."""
     chosen = f"SELECT review FROM checks WHERE {where}"

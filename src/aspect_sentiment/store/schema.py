@@ -111,7 +111,8 @@ CREATE TABLE checks (  -- that someone has coded a review. With no check_codes, 
     review INTEGER PRIMARY KEY REFERENCES reviews ON DELETE CASCADE,
     coder TEXT,  -- the name of a language model, or NULL for a person
     is_random INTEGER NOT NULL,  -- whether the review was drawn at random
-    last_topic INTEGER NOT NULL,  -- the highest id of a topic then. The check says nothing of later ones
+    last_topic INTEGER NOT NULL,  -- the highest id of a topic then. The check says nothing of a later one,
+                                  -- unless an earlier one is merged into that
     checked_at TEXT NOT NULL DEFAULT CURRENT_TIMESTAMP
 );
 
@@ -182,7 +183,10 @@ CREATE VIEW code_sources (review, topic, label, finding) AS  -- a check outranks
     FROM assignments
     JOIN findings ON findings.id = assignments.finding
     LEFT JOIN checks ON checks.review = findings.review
-    WHERE checks.review IS NULL OR assignments.topic > checks.last_topic OR EXISTS (
+    WHERE checks.review IS NULL OR (
+        assignments.topic > checks.last_topic
+        AND NOT EXISTS (SELECT 1 FROM topics WHERE merged_into = assignments.topic AND id <= checks.last_topic)
+    ) OR EXISTS (
         SELECT 1 FROM check_codes JOIN topics ON topics.id = check_codes.topic
         WHERE check_codes.review = checks.review AND coalesce(topics.merged_into, topics.id) = assignments.topic
             AND coalesce(check_codes.label, findings.label) = findings.label

@@ -9,6 +9,7 @@ from transformers import pipeline
 from aspect_sentiment import ready_model
 from aspect_sentiment.hub.ownership import RECORD
 from aspect_sentiment.ready import resolve
+from aspect_sentiment.ready.adapter import ADAPTER_WEIGHTS
 from aspect_sentiment.ready.pack import pack_adapter, pack_whole
 from aspect_sentiment.training.run import main
 from support.checks import write_jsonl
@@ -23,6 +24,13 @@ def test_a_packed_adapter_merges_once_into_the_trained_model(backbone, tmp_path,
     config["provenance"]["base_model"] = backbone("roberta")  # a Hub id would be there already
     (run / "config.json").write_text(json.dumps(config))
     pack_adapter(run, tmp_path / "packed", None)
+
+    further = ["--model", str(tmp_path / "packed"), "--train_file", data, "--use_cpu", "--max_steps", "1"]
+    main([*further, "--output_dir", str(tmp_path / "further"), "--lora_rank", "2", "--learning_rate", "0"])
+    before, after = (load_file(folder / ADAPTER_WEIGHTS) for folder in (tmp_path / "packed", tmp_path / "further"))
+    assert all(torch.equal(after[name].half(), before[name]) for name in before if ".lora_" in name)
+    with pytest.raises(SystemExit, match="needs --lora_rank 2"):
+        main([*further, "--output_dir", str(tmp_path / "other")])
 
     (tmp_path / "cache").mkdir()
     monkeypatch.setattr(resolve, "cached_assets_path", lambda *_: tmp_path / "cache")

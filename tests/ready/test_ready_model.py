@@ -80,6 +80,26 @@ def test_an_unnamed_complaint_gets_its_topic_and_a_question_nothing(pipe):
     assert [(result["aspect"], result["label"], result["topic"]) for result in found] == expected and not none
 
 
+@pytest.mark.parametrize("pipe", ["small"], indirect=True)
+@pytest.mark.parametrize(
+    ("text", "question", "expected"),
+    [
+        ("Parking", "What could we improve?", {("negative", False)}),
+        ("Parking", "What did you like?", {("positive", False)}),
+        ("Please add dark mode.", None, {("negative", True)}),
+        ("Dark mode is broken.", None, {("negative", False)}),
+        ("Driver 👎", None, {("negative", False)}),
+        ("😡😡😡", None, {("negative", False)}),
+        ("The app used to be great.", None, {("negative", False)}),
+        ("I have emailed support four times.", None, {("negative", False)}),
+        ("@user Are you open on Sundays?", None, set()),
+    ],
+)
+def test_the_default_reads_answers_requests_emoji_and_plain_facts(pipe, text, question, expected):
+    results = pipe(text, opinions=True, question=question)
+    assert {(result["label"], result["request"]) for result in results} == expected
+
+
 @pytest.mark.parametrize("pipe", [MULTILINGUAL], indirect=True)
 @pytest.mark.parametrize(
     "text",

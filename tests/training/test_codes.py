@@ -118,11 +118,9 @@ def test_a_typo_leaves_every_mark_on_its_own_words(seed, record):
 
 
 def test_a_text_made_into_a_post_keeps_its_marks():
-    post = rewording._as_post(pairs_record("Slow pasta", ("pasta", "Slow")), random.Random(0))
-    assert "@" in post["text"] and [post["text"][slice(*span)] for span in pair_of(post["opinions"][0])] == [
-        "pasta",
-        "Slow",
-    ]
+    post = rewording._as_post(pairs_record("slow pasta", ("pasta", "slow")), random.Random(0))
+    marked = [post["text"][slice(*span)] for span in pair_of(post["opinions"][0])]
+    assert post["text"].index("@") < post["text"].index("slow") and marked == ["pasta", "slow"]
 
 
 def test_pros_and_cons_are_asked_in_many_ways_and_a_short_answer_always():

@@ -3,7 +3,6 @@
 Make it again whenever `small` changes: `python -m aspect_sentiment.stock.packed FILE`. Until then it is passed over.
 """
 
-import hashlib
 import json
 import random
 import sys
@@ -14,6 +13,7 @@ from safetensors import safe_open
 from safetensors.torch import load_file, save_file
 
 from ..corpora.loading import load_splits
+from ..pipelines.phrases import weights_digest
 from ..ready.resolve import HERE, load_model
 from .scoring import measure
 from .student import learn, learnt_weights, new_student
@@ -28,20 +28,13 @@ TEXTS = {
 MEASURED_ON = {"rest14": "test", "lap14": "test", "feedback": "validation"}
 
 
-def _identity(model: Any) -> str:
-    digest = hashlib.sha256()
-    for _, weight in sorted(model.state_dict().items()):
-        digest.update(weight.float().numpy().tobytes())
-    return digest.hexdigest()
-
-
 def load_packed(teacher: Any, student: Any) -> list[dict[str, Any]] | None:
     """Give the student its weights if they were made for this teacher, and return their measured results."""
     if not PACKED.is_file():
         return None
     with safe_open(PACKED, "pt") as file:
         facts = file.metadata()
-    if facts["teacher"] != _identity(teacher):
+    if not facts["teacher"].startswith(weights_digest(teacher)):
         return None
     student.load_state_dict(load_file(PACKED), strict=False)
     return list(json.loads(facts["results"]))
@@ -61,7 +54,7 @@ def pack(teacher: Any, path: Path) -> list[dict[str, Any]]:
         {"dataset": name, "split": split, "metrics": measure(teacher, student, tokenizer, corpora[name][split])}
         for name, split in MEASURED_ON.items()
     ]
-    save_file(weights, path, {"teacher": _identity(teacher), "results": json.dumps(results)})
+    save_file(weights, path, {"teacher": weights_digest(teacher), "results": json.dumps(results)})
     return results
 
 

@@ -29,6 +29,8 @@ class Workbench:
             self._socket = socket.create_server((LOOPBACK, port))
         except OSError as error:
             raise OSError(f"`port` {port} cannot be used: {error.strerror}.") from None
+        # asyncio sets this only on sockets of its own. Without it, each answer waits 40 ms for an acknowledgement.
+        self._socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         port, token, ticket = self._socket.getsockname()[1], secrets.token_hex(16), secrets.token_hex(16)
         self.folder = Folder(path.parent if opened else path, model, opened)
         screen = f"#/{quote(opened)}/codebook" if opened else ""

@@ -14,9 +14,9 @@ $(VENV)/installed: setup.py constraints.txt $(FOLDERS)
 	touch $@
 
 demo: install
-	$(BIN)/aspect-sentiment topics docs/reviews.csv --output runs/demo/topics.yaml
-	$(BIN)/aspect-sentiment predict --input docs/reviews.csv --topics runs/demo/topics.yaml --output runs/demo/predictions.csv
-	$(BIN)/aspect-sentiment report runs/demo/predictions.csv --title "Example reviews" --output runs/demo/report.html
+	mkdir -p runs/demo
+	$(BIN)/aspect-sentiment analyse docs/reviews.csv --store runs/demo/reviews.db --topics docs/codebook.csv --key-column id
+	$(BIN)/aspect-sentiment report runs/demo/reviews.db --title "Example reviews" --output runs/demo/report.html
 	$(BIN)/aspect-sentiment predict --explain "The pasta was great but the service was slow."
 
 test: install

@@ -72,6 +72,7 @@ setup(
         "pyyaml",
         "regex",
         "scipy",
+        "threadpoolctl",
         "tokenizers",
         "tqdm",
     ],

@@ -40,3 +40,8 @@ def test_a_pair_that_the_text_does_not_name_is_a_topic(topical):
         pipe({"text": "Slow. The pasta was great.", "text_pair": pair})["label"] for pair in ("service", "screen")
     ]
     assert labels == ["negative", "neutral"]
+
+
+def test_a_character_that_the_tokenizer_lacks_is_not_read_as_a_word(topical):
+    stock = pipeline("text-classification", model=topical)
+    assert stock("The pasta 👍 was great.") == stock("The pasta was great.")

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from threadpoolctl import threadpool_limits
 
 from ..pipelines.judgements import Vectors
 from ..pipelines.lessons import BIAS, SCALE, VECTOR, no_lessons
@@ -58,6 +59,7 @@ def _may_show(examples: Examples) -> Flags:
     return agrees | (codes.any(axis=2) & ~is_shown)[found.review]
 
 
+@threadpool_limits.wrap(limits=1)  # its products are too small to gain from threads
 def _most_probable(examples: Examples, logits: Vectors) -> Vectors:
     """The corrections, `[topics, terms]`, that the examples and the prior make likeliest."""
     from scipy.optimize import minimize

@@ -68,5 +68,6 @@ def build_app(folder: Folder, token: str, ticket: str, hosts: Collection[str] = 
         app.include_router(routes.router, prefix=f"/{token}/api")
     app.add_api_route(f"/{token}/", _page)
     mimetypes.add_type("text/javascript", ".js")  # the registry of Windows may say otherwise
-    app.mount(f"/{token}/assets", StaticFiles(directory=ASSETS))
+    # An editable install is a tree of links.
+    app.mount(f"/{token}/assets", StaticFiles(directory=ASSETS, follow_symlink=True))
     return app

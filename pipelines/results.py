@@ -96,9 +96,7 @@ class ResultBuilder:
 
     def _for_opinions(self, asked: Sequence[AskedAspect]) -> list[Result]:
         """One result for each pair in text order, and then one for each aspect that has none."""
-        names: dict[Span | None, list[str]] = {}
-        for name, span in dict.fromkeys((name, span) for name, mentions in asked for span in mentions):
-            names.setdefault(span, []).append(name)
+        names = self.judged.request.names_by_span()
         results = [
             self._result(name, each, match) for each, match in self._with_topics() for name in names[each.aspect]
         ]

@@ -10,11 +10,10 @@ from numpy.typing import NDArray
 from ..processing.topic_requests import Topics, senses
 from .judgements import Judgement, Vectors
 from .lessons import corrected, lessons_of
-from .topic_rules import OVERALL, SAME_MEANING, TopicRule
+from .topic_rules import OVERALL, TopicRule
 
 Embed = Callable[[Sequence[str]], Vectors]  # phrases to `[phrases, width]` unit vectors
 NO_TOPIC = -1
-SAME_AMONG_CODES = 0.7  # training on codebooks draws names together, so that even "price" is at 0.5 from "overall"
 FINDINGS_AT_ONCE = 4096  # bounds the memory of their cosines with every phrase
 
 
@@ -51,8 +50,7 @@ class TopicAssigner:
         self._phrase_vectors = np.vstack(groups)
         self._group_starts = np.cumsum([0, *map(len, groups[:-1])])
         # A remark on the whole thing, such as "love it", fits none of the topics, unless one of them means the same.
-        same_meaning = SAME_AMONG_CODES if rule.independent else SAME_MEANING
-        has_overall = any(group[0] @ overall >= same_meaning for group in groups)
+        has_overall = any(group[0] @ overall >= rule.same_meaning for group in groups)
         self._rival = np.zeros_like(overall) if has_overall else overall
         self.lessons = lessons_of(topics, len(overall))
 

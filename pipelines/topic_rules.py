@@ -10,6 +10,7 @@ from .judgements import Vectors
 
 OVERALL = "overall"  # the topic of a remark on the whole thing
 SAME_MEANING = 0.5  # a cosine
+SAME_AMONG_CODES = 0.7  # training on codebooks draws names together, so that even "price" is at 0.5 from "overall"
 NEAREST_SCALE = 15.0
 
 
@@ -26,6 +27,11 @@ class TopicRule(NamedTuple):
     @classmethod
     def of(cls, config: Any) -> "TopicRule":
         return cls(config.topic_threshold, config.codes)
+
+    @property
+    def same_meaning(self) -> float:
+        """The cosine from which two phrases mean the same."""
+        return SAME_AMONG_CODES if self.independent else SAME_MEANING
 
     def phrases(self, name: str, topic: Topic) -> list[str]:
         """What is embedded for a topic, its name first."""

@@ -38,6 +38,13 @@ class Request:
             return None
         return tuple(sorted({span for aspect in self.aspects for span in aspect.mentions}))
 
+    def names_by_span(self) -> dict[Span | None, list[str]]:
+        """The distinct names under which each mention was asked for, in the order of asking."""
+        names: dict[Span | None, list[str]] = {}
+        for name, span in dict.fromkeys((name, span) for name, mentions in self.aspects or () for span in mentions):
+            names.setdefault(span, []).append(name)
+        return names
+
 
 def is_missing(value: Any) -> bool:
     """Whether `value` is how Python, NumPy or pandas writes an empty cell."""

@@ -183,8 +183,5 @@ class Analyser:
 def _named(request: Request, judgements: Sequence[Judgement]) -> Judged:
     if request.aspects is None:
         return [(None, each) for each in judgements]
-    names: dict[Any, dict[str, None]] = {}
-    for name, mentions in request.aspects:
-        for span in mentions:
-            names.setdefault(span, {})[name] = None
+    names = request.names_by_span()
     return [(name, each) for each in judgements for name in names[each.aspect]]

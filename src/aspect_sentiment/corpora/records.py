@@ -3,7 +3,7 @@
 import math
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any, Literal, NotRequired, TypedDict, cast
 
@@ -162,6 +162,12 @@ def pair_of(opinion: Opinion) -> Pair:
 
 def opinions_of(record: Record) -> list[Opinion]:
     return record.get("opinions") or []
+
+
+def moved(marks: Iterable[Any], place: Callable[[int], int]) -> list[Any]:
+    """Aspects or opinions with each offset at its new `place`."""
+    offsets = ("start", "end", "opinion_start", "opinion_end")
+    return [mark | {key: place(mark[key]) for key in offsets if mark.get(key) is not None} for mark in marks]
 
 
 def labels_in(records: Iterable[Record]) -> Iterator[str]:

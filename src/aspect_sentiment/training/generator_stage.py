@@ -72,9 +72,10 @@ def fine_tune_generator(
     It stops early on the validation loss: a generator that knows the training sentences by heart would reproduce them
     exactly when the predicted labels are right, which leaks the label in training only.
     """
-    check_same_run(noted_fingerprint(folder / PREPARED), fingerprint(data), folder)
+    own = fingerprint(data)
+    check_same_run(noted_fingerprint(folder / PREPARED), own, folder)
     if main.should_save:
-        note_fingerprint(folder / PREPARED, fingerprint(data))
+        note_fingerprint(folder / PREPARED, own)
     tokenizer: Any = AutoTokenizer.from_pretrained(options.generator)
     model = AutoModelForCausalLM.from_pretrained(options.generator, dtype=torch.float32)
     model.get_input_embeddings().requires_grad_(False)  # half of a small GPT-2's weights, and its output layer too

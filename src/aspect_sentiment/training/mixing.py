@@ -5,11 +5,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from pathlib import Path
-from typing import Any
 
 from ..corpora.catalog import CORPORA, corpus_names
 from ..corpora.loading import keys_of, load_splits, without_held_out
-from ..corpora.records import Record, labelled, make_record, opinions_of, pair_of
+from ..corpora.records import Record, labelled, make_record, moved, opinions_of, pair_of
 from ..tables.text_files import text_lines
 from .options import DataOptions
 
@@ -116,16 +115,15 @@ def load_run_data(options: DataOptions, seed: int) -> RunData:
     return data
 
 
-def _moved(marks: list[Any], shift: int) -> list[Any]:
-    offsets = ("start", "end", "opinion_start", "opinion_end")
-    return [mark | {key: mark[key] + shift for key in offsets if mark.get(key) is not None} for mark in marks]
-
-
 def _join(first: Record, second: Record) -> Record:
     text = first["text"].rstrip() + " "
-    joined = first | {"text": text + second["text"], "aspects": first["aspects"] + _moved(second["aspects"], len(text))}
+
+    def place(offset: int) -> int:
+        return offset + len(text)
+
+    joined = first | {"text": text + second["text"], "aspects": first["aspects"] + moved(second["aspects"], place)}
     if first.get("opinions") is not None:
-        joined["opinions"] = opinions_of(first) + _moved(opinions_of(second), len(text))
+        joined["opinions"] = opinions_of(first) + moved(opinions_of(second), place)
     return joined
 
 

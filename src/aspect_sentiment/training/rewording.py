@@ -3,9 +3,8 @@
 import random
 import re
 from collections.abc import Callable, Iterable
-from typing import Any
 
-from ..corpora.records import Record, opinions_of, pair_of
+from ..corpora.records import Record, moved, opinions_of, pair_of
 from ..processing.words import Span, overlaps
 
 TYPO_SHARE = 0.25
@@ -14,7 +13,6 @@ QUIET_POST_SHARE = 0.3  # of the texts that are known to have no opinion
 NEUTRAL_QUESTION_SHARE = 0.1
 UNASKED_SHARE = 0.35  # of the pros and cons that are long enough to be read without their question
 ENOUGH_WORDS = 5
-OFFSETS = ("start", "end", "opinion_start", "opinion_end")
 VOWELS = "aeiou"
 POST_OPENINGS = ["@user ", "@user ", "@user Hi, ", "Hey @user ", "@user @user ", "@support ", "@shop_help "]
 POST_ENDINGS = ["", "", "", "", " <url>", " <number>", " @user", " #help"]
@@ -48,13 +46,9 @@ def _misspelt(word: str, rng: random.Random) -> str:
 
 def _edited(record: Record, text: str, place: Callable[[int], int]) -> Record:
     """The record with another text, in which each offset has its new `place`."""
-
-    def moved(marks: Iterable[Any]) -> list[Any]:
-        return [mark | {key: place(mark[key]) for key in OFFSETS if mark.get(key) is not None} for mark in marks]
-
-    changed = record | {"text": text, "aspects": moved(record["aspects"])}
+    changed = record | {"text": text, "aspects": moved(record["aspects"], place)}
     if record.get("opinions") is not None:
-        changed["opinions"] = moved(opinions_of(record))
+        changed["opinions"] = moved(opinions_of(record), place)
     return changed
 
 

@@ -1,4 +1,4 @@
-"""What release 0.1.0 wrote with topics. Never regenerate these files."""
+"""Models with topics, and the files that release 0.1.0 wrote with them. Never regenerate these files."""
 
 import json
 
@@ -16,7 +16,7 @@ EXPECTED = json.loads((SAVED / "expected.json").read_bytes())
 PREDICTIONS = [row["predictions"] for row in read_jsonl(SAVED / "predictions.jsonl")]
 
 
-@pytest.mark.parametrize(("name", "tolerance"), [("topics", 1e-4), ("topics_int8", 0.02)])
+@pytest.mark.parametrize(("name", "tolerance"), [("topics", 1e-4), ("topics_int8", 0.02), ("codes", 1e-4)])
 def test_a_model_with_topics_keeps_its_predictions(name, tolerance):
     pipe = pipeline("aspect-sentiment", model=str(FOLDER / name))
     for case in json.loads((FOLDER / name / "expected.json").read_bytes()):

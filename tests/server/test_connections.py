@@ -123,7 +123,7 @@ def test_candidate_labels_are_topics(client):
 
 
 def test_the_snippet_of_the_docs_prints_what_it_says(client, capsys):
-    (snippet,) = [code for code in code_blocks(ROOT / "docs/serving.md", "python") if "InferenceClient" in code]
+    (snippet,) = [code for code in code_blocks(ROOT / "docs/deployment.md", "python") if "InferenceClient" in code]
     exec(snippet.replace('"http://127.0.0.1:8000"', f'"{client.model}", token="unused"'))
     assert capsys.readouterr().out.splitlines() == printed_by(snippet)
 

@@ -106,20 +106,21 @@ def push_a_stock_export():
 
 
 def follow_the_docs():
-    """Run each snippet of the deployment page and of a pushed card, as a user who is logged in, on the tiny model."""
+    """Run the deployment page from the Hub on, and a pushed card, as a user who is logged in, on the tiny model."""
     page, printed = ROOT / "docs/deployment.md", io.StringIO()
+    shell, python = (code_blocks(page, language, after="## The Hub") for language in ("sh", "python"))
     with contextlib.chdir(scratch), patch.dict(os.environ, HF_TOKEN=TOKEN):
         shutil.copytree(aclt, "runs/mine")
         shutil.copytree(ROOT / "docs", "docs")
-        for line in "".join(code_blocks(page, "sh")).splitlines():
+        for line in "".join(shell).splitlines():
             arguments = [aclt if word == "small" else word for word in shlex.split(line, comments=True)[1:]]
             commands.app(
                 arguments if "--fast" not in arguments else [*arguments, "--model", aclt], standalone_mode=False
             )
-        for snippet in code_blocks(page, "python"):
+        for snippet in python:
             with contextlib.redirect_stdout(printed):
                 exec(snippet, {})
-        assert printed.getvalue().splitlines() == printed_by("".join(code_blocks(page, "python"))), printed.getvalue()
+        assert printed.getvalue().splitlines() == printed_by("".join(python)), printed.getvalue()
         (usage,) = code_blocks(Path(HfApi().hf_hub_download("your-name/your-model", "README.md")), "python")
         exec(usage, {})
 

@@ -3,8 +3,9 @@
 import re
 
 
-def code_blocks(path, language):
-    return re.findall(rf"```{language}\n(.*?)```", path.read_text(encoding="utf-8"), re.DOTALL)
+def code_blocks(path, language, after=""):
+    text = path.read_text(encoding="utf-8")
+    return re.findall(rf"```{language}\n(.*?)```", text[text.index(after) :], re.DOTALL)
 
 
 def printed_by(snippet):

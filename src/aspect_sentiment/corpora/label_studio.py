@@ -13,7 +13,7 @@ from .records import Problems, check_text, make_aspect, span_of, whole_number
 
 logger = logging.getLogger(__name__)
 
-TEXT_TAG, LABEL_TAG, TOPIC_TAG = "text", "label", "topic"  # names in the labelling config of docs/fine-tuning.md
+TEXT_TAG, LABEL_TAG, TOPIC_TAG = "text", "label", "topic"  # names in the labelling config of docs/data.md
 
 
 def is_label_studio(rows: Sequence[tuple[int, Row]]) -> bool:

@@ -1,4 +1,4 @@
-"""The format of the written corpus: a text on each line, with its marks inside it. See docs/labelling.md."""
+"""The format of the written corpus: a text on each line, with its marks inside it. See feedback/README.md."""
 
 import re
 from pathlib import Path

@@ -6,6 +6,7 @@ compares it with what the pages show.
 
 import csv
 import io
+import os
 import re
 import shlex
 import shutil
@@ -105,6 +106,6 @@ def run_examples(folder: Path) -> Iterator[Example]:
     for page in PAGES:
         names: dict[str, Any] = {}
         for line, shown in EXAMPLE.findall(page.read_text(encoding="utf-8")):
-            with chdir(folder):
+            with chdir(folder), patch.dict(os.environ, COLUMNS=str(WIDTH)):
                 lines = output_of(line, names)
             yield Example(page, line, shown, "".join(abridged_like(shown, lines)))

@@ -39,7 +39,10 @@ def in_a_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
-def save(rows):
+def save(rows, over_ours=True):
+    """As a spreadsheet saves them: over the file that `predict` wrote, or where nothing tells that it was edited."""
+    if over_ours:
+        write_rows(Path("a.csv"), {column: {str} for column in ROWS[0]}, ROWS, overwrite=True)
     with open("a.csv", "w", newline="", encoding="utf-8") as file:
         writer = csv.DictWriter(file, rows[0])
         writer.writeheader()
@@ -120,6 +123,8 @@ def test_a_correction_is_kept(read, edit):
     [
         ({"label": "negatve"}, "'negatve' is no label. Did you mean 'negative'"),
         ({"label": "Neg"}, "'Neg' is no label. Did you mean 'negative'"),
+        ({"label": "Bad"}, "'Bad' is no label. Did you mean 'negative'"),
+        ({"label": "angry"}, "'angry' is none of negative, neutral, positive"),
         ({"topic": "driver cancelations"}, "'driver cancelations' is nearly 'driver cancellations'"),
         ({"topic": "driver-cancellations"}, "is nearly 'driver cancellations'"),
         ({"topic": "stsff"}, "'stsff' is nearly 'staff'"),
@@ -145,8 +150,34 @@ def test_a_slip_is_an_error_that_names_its_row(read, cells, message):
     ],
 )
 def test_topics_that_are_merely_alike_stay_apart(names):
-    spellings = Spellings([names[0], *names])
-    assert tuple(map(spellings.topic, names)) == names
+    assert not list(Spellings([names[0], *names]).twins())
+
+
+@pytest.mark.parametrize("read", [for_the_report, for_training])
+@pytest.mark.parametrize(
+    ("labels", "topics"),
+    [
+        (["negative"] * 4, ["parking", "parking", "parking", "packing"]),
+        (["negative"] * 4, ["wifi", "wifi", "wifi", "wi-fi"]),
+        (["negativ", "neutral", "neutral", "positiv"], ["staff"] * 4),
+        (["neg", "neutral", "neutral", "pos"], ["staff"] * 4),
+        (["negative", "negative", "positive", "suggestion"], ["staff"] * 4),
+    ],
+)
+def test_a_file_that_may_be_unedited_keeps_every_name(read, labels, topics):
+    """Release 0.1.0 kept no record of what it wrote, and a file may travel without one."""
+    rows = [each | {"label": label, "topic": topic} for each, label, topic in zip(ROWS, labels, topics, strict=True)]
+    said = [(each["aspect"], each["label"], each["topic"]) for each in rows]
+    assert read(save(rows, over_ours=False)) == [set(said[:2]), set(said[2:])]
+
+
+def test_without_a_record_a_slip_is_named_or_if_the_row_was_typed_refused(caplog):
+    path = save(edited(3, topic="stsff"), over_ours=False)
+    assert "'stsff' is nearly 'staff'" in saved_contents(path, ReadingOptions(), Analyser("./not-needed")).notes[-1]
+    assert for_training(path) and "'stsff' is nearly 'staff'" in caplog.text
+    for cells in ({"topic": "stsff", "topic_score": ""}, {"label": "bad"}):
+        with pytest.raises(ValueError, match="row 5"):
+            for_the_report(save(edited(3, **cells), over_ours=False))
 
 
 @pytest.mark.parametrize("read", [for_the_report, for_training])
@@ -158,9 +189,8 @@ def test_two_real_topics_may_be_one_letter_apart(read):
     write_rows(Path("b.csv"), {column: {str} for column in ROWS[0]}, rows("test"))
     assert read(Path("b.csv"))[-1] == {("test", "negative", "trials")}
     assert read(save(rows("trial")))[-1] == {("trial", "negative", "trials")}
-    assert ("test", "negative", "trials") in read(save([row(4, "Trials!", "Trials", "negative", "x"), *rows("test")]))[
-        -1
-    ]
+    elsewhere = row(4, "Trials!", "Trials", "negative", "x")
+    assert read(save([elsewhere, *rows("test")]))[-1] == {("test", "negative", "trials")}
     with pytest.raises(ValueError, match="'trials' is nearly 'trails'"):
         read(save(rows("trail")))
 

@@ -100,6 +100,7 @@ def test_unknown_words_are_a_note_or_if_asked_for_an_error(read):
     [
         ("rating,review_rating,text / 4.3,5,Soup / 3.9,1,Tea", "review_rating"),
         ("rating,user_rating,text / 4,5,Soup / 3,1,Tea", "user_rating"),
+        ("stars,guest_score,text / 4,9,Soup / 3,2,Tea", "guest_score"),
         ("rating,stars,text / 4,5,Soup / 4,1,Tea", "stars"),
         ("rating,score,text / 4.3,5,Soup / 3.9,1,Tea", "score"),
         ("rating,text / 4.3,Soup / 4.3,Tea", None),
@@ -109,6 +110,14 @@ def test_unknown_words_are_a_note_or_if_asked_for_an_error(read):
 )
 def test_the_writer_s_own_rating_is_taken(read, content, expected):
     assert read(content).reading.rating_column == expected
+
+
+@pytest.mark.parametrize("own", ["guest_score", "reviewer_score", "score", "rating", "satisfaction"])
+def test_a_rating_that_is_the_same_in_all_rows_of_a_venue_is_the_venues(read, own):
+    rows = [
+        {"Hotel name": "AB"[n % 2], "stars": 3 + n % 2, own: [9.2, 7.5, 4][n % 3], "text": "Tea"} for n in range(12)
+    ]
+    assert read(rows).reading.rating_column == own
 
 
 def test_a_rating_inside_an_object_or_in_words_is_only_a_rating(read):

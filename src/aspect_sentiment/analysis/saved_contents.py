@@ -100,6 +100,7 @@ def saved_contents(path: Path, options: ReadingOptions, analyser: Analyser, by_a
     columns = named or analysed_columns(rows, names, path)
     saved = read_saved(rows, names, columns, Problems(path, "row"))
     reviews, notes = _reviews(saved.reviews, replace(options, text_column=columns), path.name)
+    notes += saved.warnings
 
     placed = [(position, result) for position, review in enumerate(saved.reviews) for result in review.results]
     used = {result.label for _, result in placed}

@@ -47,11 +47,13 @@ def _held_out(checks: Sequence[Check]) -> Flags:
 
 
 def _f1(examples: Examples, assigner: TopicAssigner, is_held: Flags) -> float:
+    from ..evaluation.metrics import f1  # its module loads `evaluate`, which teaching does without
+
     taught = assigner.with_lessons(fit(examples, assigner, is_held))
     ours = examples.candidates.of(is_held).codes(taught, examples.codes.shape)
     is_asked = examples.weights[is_held] > 0
     hits, given, right = (int(each[is_asked].sum()) for each in tally(ours[is_held], examples.codes[is_held]))
-    return 2 * hits / max(given + right, 1)
+    return f1(hits, given, right)
 
 
 def _as_read_by(analyser: Analyser, reviews: Sequence[Sequence[Text]], examples: Examples) -> Examples:

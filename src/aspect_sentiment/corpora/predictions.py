@@ -13,7 +13,7 @@ from itertools import islice, takewhile
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ..hub.ownership import foreign_files
+from ..hub.ownership import RECORD, foreign_files, read_record
 from ..processing.terms import TermFinder
 from ..processing.text_requests import is_missing
 from ..processing.topic_requests import name_key
@@ -24,7 +24,7 @@ from .offsets import locate
 from .opinions import nearest_pair
 from .prediction_columns import COLUMN, NESTED, saved_columns
 from .records import Problems, whole_number
-from .retyped_names import Spellings, is_another_word, singular_words
+from .retyped_names import Names, is_another_word, singular_words
 
 logger = logging.getLogger(__name__)
 
@@ -66,6 +66,7 @@ class SavedReview:
 class Saved:
     reviews: list[SavedReview]
     fields: set[str]  # those of a result that the file has
+    warnings: list[str]
 
 
 def _words(cell: Any) -> str | None:
@@ -112,12 +113,21 @@ def _mentions(text: str, kind: str, words: str | None, offsets: Span | None) -> 
     return [min(mentions, key=lambda span: abs(span[0] - offsets[0]))] if offsets else mentions
 
 
+def _is_edited(path: Path, results: Iterable[Row]) -> bool:
+    """Whether a file is known to have changed since `predict` wrote it, which gives each label and topic a score."""
+    scores = {"label": "score", "topic": "topic_score"}
+    if any(_words(ours.get(name)) and not _words(ours.get(scores[name])) for ours in results for name in scores):
+        return True
+    was_written_here = any(name == path.name for name, _ in read_record(path.parent / RECORD))
+    return was_written_here and bool(foreign_files(path.parent, [path.name]))
+
+
 class _Reader:
     def __init__(self, reviews: Sequence[SavedReview], text_columns: Sequence[str], path: Path) -> None:
         entries = [ours for review in reviews for _, _, ours in review.entries]
-        self.reviews, self.text_columns, self.path = reviews, text_columns, path
-        self.labels = Spellings(filter(None, (_words(ours.get("label")) for ours in entries)))
-        self.topics = Spellings(filter(None, (_words(ours.get("topic")) for ours in entries)), self._is_meant)
+        self.reviews, self.text_columns = reviews, text_columns
+        labels, topics = (filter(None, [_words(ours.get(name)) for ours in entries]) for name in ("label", "topic"))
+        self.names = Names(labels, topics, self._is_meant, _is_edited(path, entries))
 
     def _words_of(self, reviews: Iterable[SavedReview]) -> set[str]:
         return singular_words(_text(review.cells, column) for review in reviews for column in self.text_columns)
@@ -127,10 +137,6 @@ class _Reader:
         return self._words_of(self.reviews)
 
     def _is_meant(self, topic: str, twin: str) -> bool:
-        """Nobody has typed in a file that is as it was written. In any other, the texts have to tell."""
-        if self.path.is_file() and not foreign_files(self.path.parent, [self.path.name]):
-            return True
-
         def has_topic(review: SavedReview) -> bool:
             return any(name_key(_words(ours.get("topic")) or "") == topic for _, _, ours in review.entries)
 
@@ -170,9 +176,9 @@ class _Reader:
             column,
             term,
             *nearest_pair(aspects, opinions),
-            self.labels.label(label),
+            self.names.label(label),
             _score(ours.get("score")),
-            topic and self.topics.topic(topic),
+            topic and self.names.topic(topic),
             None if request is None else request.strip().lower() in ("true", "1", "yes"),
             _words(ours.get("parent")),
         )
@@ -272,7 +278,7 @@ def read_saved(
     for review in reviews:
         reader.read(review, problems)
     problems.raise_any()
-    return Saved(reviews, fields)
+    return Saved(reviews, fields, reader.names.warnings())
 
 
 def _labelled_rows(review: SavedReview, column: str) -> Iterator[tuple[int, Row]]:
@@ -327,7 +333,10 @@ def result_rows(rows: Sequence[tuple[int, Row]], problems: Problems) -> list[tup
     others = [(place, row) for place, row in rows if NESTED in names and names[NESTED] not in row]
     source = problems.source
     text_columns = analysed_columns(ours, names, source)
-    reviews = read_saved(ours, names, text_columns, problems).reviews
+    saved = read_saved(ours, names, text_columns, problems)
+    for warning in saved.warnings:
+        logger.warning("%s: %s", source, warning)
+    reviews = saved.reviews
     replaced = sum(any(not is_blank(review.cells.get(name)) for name in _INPUT_LABELS) for review in reviews)
     if replaced and NESTED in names:
         logger.warning("%s: %d rows have labels of their own beside `predictions`, which win.", source, replaced)

@@ -2,15 +2,18 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Iterator
 from difflib import SequenceMatcher, get_close_matches
+from itertools import takewhile
 
 from ..processing.topic_requests import MAX_TOPICS, name_key
 
 USUAL_LABELS = ("negative", "neutral", "positive")
+FURTHER_LABELS = ("mixed", "conflict")
 NEAR_LABEL = 0.8  # difflib's ratio
 LEAST_WORD = 5  # letters. Shorter words that differ in one are seldom the same word
-OWN_TOPIC = 10  # the number of rows from which a name is taken to be meant, whatever it is like
+LEAST_MEANT = 10  # the number of rows from which a name is taken to be meant, whatever it is like
+_SYNONYMS = {"bad": "negative", "-": "negative", "ok": "neutral", "good": "positive", "+": "positive"}
 _BETWEEN_WORDS = re.compile(r"(?<!\d)[\s._\-]+|[\s._\-]+(?!\d)")
 
 
@@ -49,51 +52,77 @@ def is_another_word(name: str, twin: str, own_words: Collection[str], all_words:
 
 
 class Spellings:
-    """The names in one column. Each is spelt as most of its rows spell it.
+    """The names in one column, by their keys. Each is spelt as most of its rows spell it."""
 
-    `is_meant` may vouch for a rare name, given its key and that of the commoner name that it nearly is.
-    """
-
-    def __init__(self, names: Iterable[str], is_meant: Callable[[str, str], bool] = lambda name, twin: False) -> None:
-        self._is_meant = is_meant
+    def __init__(self, names: Iterable[str]) -> None:
         self.counts: Counter[str] = Counter()
         self.spellings: dict[str, str] = {}
         for name, count in Counter(names).most_common():
             self.counts[name_key(name)] += count
             self.spellings.setdefault(name_key(name), " ".join(name.split()))
-        self._commonest = [key for key, _ in self.counts.most_common(MAX_TOPICS)]
-        self._meant: dict[str, str | None] = {}
+
+    def __getitem__(self, name: str) -> str:
+        return self.spellings[name_key(name)]
+
+    def rare(self) -> list[str]:
+        return [key for key, count in self.counts.items() if count < LEAST_MEANT]
+
+    def twins(self, is_meant: Callable[[str, str], bool] = lambda name, twin: False) -> Iterator[tuple[str, str]]:
+        """Each rare name with the commoner one that it nearly is, unless `is_meant` vouches for it."""
+        commonest = [key for key, _ in self.counts.most_common(MAX_TOPICS)]
+        for key in self.rare():
+            commoner = takewhile(key.__ne__, commonest)
+            if twin := next((other for other in commoner if _is_slip(key, other) and not is_meant(key, other)), None):
+                yield key, twin
+
+
+def _usual_label_for(key: str) -> str | None:
+    """The one that a word misspells, shortens or stands for."""
+    near = [label for label in get_close_matches(key, USUAL_LABELS, 1, NEAR_LABEL) if abs(len(label) - len(key)) <= 2]
+    longer = [label for label in USUAL_LABELS if label.startswith(key.rstrip("."))]
+    return _SYNONYMS.get(key) or next(iter(near + longer), None)
+
+
+class Names:
+    """The labels and topics of a file.
+
+    A model may have any labels, and a codebook any two names. So a rare, odd name is an error only if someone is known
+    to have typed in the file. Otherwise it stands, and `warnings` names it.
+    """
+
+    def __init__(
+        self, labels: Iterable[str], topics: Iterable[str], is_meant: Callable[[str, str], bool], is_edited: bool
+    ) -> None:
+        self._labels, self._topics, self._is_edited = Spellings(labels), Spellings(topics), is_edited
+        self._has_usual_labels = any(self._labels.counts[label] for label in ("negative", "positive"))
+        self._odd_labels = self._nearly("label", self._labels, self._labels.twins())
+        self._odd_topics = self._nearly("topic", self._topics, self._topics.twins(is_meant))
+        if self._has_usual_labels:
+            others = [key for key in self._labels.rare() if key not in (*USUAL_LABELS, *FURTHER_LABELS)]
+            usual = ", ".join(USUAL_LABELS)
+            self._odd_labels = {key: f"the label {self._labels[key]!r:.60} is none of {usual}" for key in others}
+
+    @staticmethod
+    def _nearly(kind: str, names: Spellings, twins: Iterable[tuple[str, str]]) -> dict[str, str]:
+        return {key: f"the {kind} {names[key]!r:.60} is nearly {names[twin]!r:.60}" for key, twin in twins}
 
     def label(self, name: str) -> str:
         key = name_key(name)
         if key in USUAL_LABELS:
             return key
-        near = get_close_matches(key, USUAL_LABELS, 1, NEAR_LABEL)
-        near = [label for label in near if abs(len(label) - len(key)) <= 2]
-        if self.counts[key] < sum(self.counts[label] for label in USUAL_LABELS):  # as "neg" among whole words
-            near += [label for label in USUAL_LABELS if label.startswith(key.rstrip("."))]
-        if near:
-            raise ValueError(f"{name!r:.60} is no label. Did you mean {near[0]!r}?")
-        return self._spelt(name, "label")
+        if self._has_usual_labels and (meant := _usual_label_for(key)):
+            raise ValueError(f"{name!r:.60} is no label. Did you mean {meant!r}?")
+        if self._is_edited and key in self._odd_labels:
+            raise ValueError(f"{self._odd_labels[key]}. Correct it. A further label needs {LEAST_MEANT} rows")
+        return self._labels[name]
 
     def topic(self, name: str) -> str:
-        return self._spelt(name, "topic")
+        if self._is_edited and (doubt := self._odd_topics.get(name_key(name))):
+            raise ValueError(f"{doubt}. Spell them alike or, if they are two topics, name them more distinctly")
+        return self._topics[name]
 
-    def _spelt(self, name: str, kind: str) -> str:
-        key = name_key(name)
-        if key not in self._meant:
-            self._meant[key] = self._commoner_twin(key) if self.counts[key] < OWN_TOPIC else None
-        if meant := self._meant[key]:
-            raise ValueError(
-                f"the {kind} {name!r:.60} is nearly {self.spellings[meant]!r:.60}. Spell them alike or, if they are "
-                f"two {kind}s, name them more distinctly"
-            )
-        return self.spellings[key]
-
-    def _commoner_twin(self, key: str) -> str | None:
-        for other in self._commonest:
-            if other == key:
-                break
-            if _is_slip(key, other) and not self._is_meant(key, other):
-                return other
-        return None
+    def warnings(self) -> list[str]:
+        doubts = [*self._odd_labels.values(), *self._odd_topics.values()]
+        return [
+            f"On a few rows, {doubt}, and counts as one of its own. If that is a slip, correct it." for doubt in doubts
+        ]

@@ -50,6 +50,9 @@ _NO_RATING = _set(
     "average avg mean total count number num votes helpful helpfulness sentiment confidence id date time text reason "
     "why comment comments group category type predicted"
 )
+_RATED_THINGS = _set(
+    "hotel property venue restaurant business company listing place product item asin sku app airline store shop branch"
+)
 
 _DATE = _set("date datetime timestamp datum fecha dt")
 _EVENT = _set("created creation submitted submission submit posted published recorded completed completion reviewed")
@@ -141,6 +144,8 @@ def rating_rank(name: str) -> int | None:
         return 0
     if words <= _OWN_RATING and words & _RATING and words & {"user", "customer", "guest", "client"}:
         return 0
+    if words <= _OWN_RATING and "score" in words and words & {"customer", "guest", "client"}:
+        return 0
     if words <= _OWN_RATING and words & (_RATING | {"overall"}):
         return 1
     if words & (_RATING | _SCORE | {"overall"}) or words == {"recommend"}:
@@ -150,6 +155,12 @@ def rating_rank(name: str) -> int | None:
 
 SURE_RATINGS = 2
 A_PART_RATED = 5  # as in `legroom_rating`
+
+
+def names_what_is_rated(name: str) -> bool:
+    """As `hotel`, `Product name` and `business_id` do."""
+    words = set(_words(name)) - {"name", "id", "title", "url"}
+    return bool(words) and words <= _RATED_THINGS
 
 
 def date_rank(name: str) -> int | None:

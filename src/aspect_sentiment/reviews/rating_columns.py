@@ -1,14 +1,16 @@
 """Which column holds each writer's own rating."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from statistics import median
 from typing import Any, NamedTuple
 
-from ..tables.cells import listed
+from ..tables.cells import Row, is_blank, listed
 from .contents import Tally
 from .marks import MAX_CHARACTERS, StatedScale, read_mark
-from .names import A_PART_RATED, SURE_RATINGS, rating_rank
+from .names import A_PART_RATED, SURE_RATINGS, names_what_is_rated, rating_rank
 from .ratings import MISSING_CODES, Ratings, read_ratings
+
+LEAST_REPEATS = 10  # rows that give a venue the rating of an earlier row, from which that is no chance
 
 
 class Rated(NamedTuple):
@@ -63,8 +65,22 @@ def _is_plausible(rated: Rated) -> bool:
     return scale.high <= 10 or median(values[cell] for cell in counts.elements() if cell in values) > scale.high / 4
 
 
-def find_rating_column(tallies: Sequence[Tally], labels: Mapping[str, str], given: StatedScale | None) -> Rated | None:
-    """The likeliest by name. But a venue's own rating never varies, or is an average."""
+def _is_the_venues(tally: Tally, rows: Sequence[Row]) -> bool:
+    """Whether each hotel, product or the like has one rating in all of its rows."""
+    for column in filter(names_what_is_rated, rows[0]):
+        pairs = [
+            (str(row[column]), key) for row in rows if not is_blank(row.get(column)) and (key := tally.key_in(row))
+        ]
+        venues = len(dict(pairs))
+        if len(set(pairs)) == venues <= len(pairs) - LEAST_REPEATS:
+            return True
+    return False
+
+
+def find_rating_column(
+    tallies: Sequence[Tally], labels: Mapping[str, str], given: StatedScale | None, sample: Callable[[], Iterable[Row]]
+) -> Rated | None:
+    """The likeliest by name. But a venue's own rating never varies, or is an average. `sample` reads some rows."""
     found: list[tuple[tuple[bool, int, bool], Rated]] = []
     faults = []
     ranks = {tally.column: _rank(tally.column, labels) or 0 for tally in tallies if tally.counts}
@@ -84,4 +100,8 @@ def find_rating_column(tallies: Sequence[Tally], labels: Mapping[str, str], give
             found.append(((is_constant, rank + 2 * is_average, is_average), rated))
     if not found and faults:
         raise faults[0]
-    return min(found, key=lambda each: each[0])[1] if found else None
+    ranked = [rated for _, rated in sorted(found, key=lambda each: each[0])]
+    if len(ranked) > 1:
+        rows = list(sample())
+        ranked.sort(key=lambda rated: _is_the_venues(rated.tally, rows))
+    return next(iter(ranked), None)

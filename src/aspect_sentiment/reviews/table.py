@@ -20,7 +20,7 @@ from .sources import Source, open_source
 from .text_columns import check_text_columns, find_text_columns, passed_over, question_column
 from .texts import decoded, own_words
 
-ROWS_FOR_DIRECTION = 2000
+ROWS_FOR_RATINGS = 2000
 MAX_LEFT_OUT_LINES = 3
 
 
@@ -107,7 +107,7 @@ class ReviewTable:
             if self._options.rating_column and tallies:
                 rated = read_rating_column(tallies[0], self._labels, given) if tallies[0].counts else None
             else:
-                rated = find_rating_column(tallies, self._labels, given)
+                rated = find_rating_column(tallies, self._labels, given, self._first_rows)
         except ValueError as error:
             if self._options.rating_column or given:
                 raise ValueError(f"{self.name}: {error}") from None
@@ -124,9 +124,12 @@ class ReviewTable:
         self.reading.rating_column, self.reading.rating_scale = rated.tally.column, rated.ratings.scale
         self.reading.left_out += rated.left_out()
 
+    def _first_rows(self) -> Iterator[Row]:
+        return (with_leaves(row) for _, row in islice(self._source.read(False).rows, ROWS_FOR_RATINGS))
+
     def _rated_texts(self) -> Iterator[tuple[float, str]]:
-        for _, own in islice(self._source.read(False).rows, ROWS_FOR_DIRECTION):
-            if (rating := self._rating(row := with_leaves(own))) is not None:
+        for row in self._first_rows():
+            if (rating := self._rating(row)) is not None:
                 yield rating, " ".join(cell_text(row.get(column))[:500] for column in self.text_columns)
 
     def _take_dates(self, tallies: list[Tally]) -> None:

@@ -25,6 +25,7 @@ class Topic(NamedTuple):
     read_as: str | None = None  # the name that the model reads instead, so that a rename moves no review
     includes: tuple[tuple[str, "Topic"], ...] = ()  # the topics that were merged into it, by name
     taught: Taught | None = None
+    parent_description: str | None = None  # for people, as the parent is
 
 
 Topics = dict[str, Topic]
@@ -122,6 +123,7 @@ def _topic(name: str, meaning: Any) -> Topic:
         read_as=phrase("read_as"),
         includes=_included(name, fields["includes"]) if fields.get("includes") else (),
         taught=_taught(name, fields.get("taught")),
+        parent_description=phrase("parent_description"),
     )
 
 

@@ -96,6 +96,7 @@ def test_a_later_export_is_matched_by_name_in_any_format(topical_pipe, tmp_path)
     reviews = analysis.reviews()
     assert list(reviews) == ["review", "text", "rating", "date", "Shop", "table"]
     assert (reviews["rating"].tolist(), reviews["date"].dt.month.tolist()) == ([5, 1, 5], [1, 1, 2])
+    assert reviews["table"].tolist()[1:] == [7, 8]
 
     renamed = pandas.DataFrame({"words": [BAD, SENTENCE], "mark": [5, 2], "date": days[1], "Shop": "Hill"})
     with pytest.raises(ValueError, match=r"lacks the column 'text'.*`text_column`"):
@@ -132,6 +133,52 @@ def test_with_a_key_an_edited_review_replaces_its_old_self(topical_pipe, encoded
     assert codes_of(analysis) == piped(topical_pipe, [row["text"] for row in february], TOPICS)
 
 
+def test_a_column_that_came_later_is_filled_in_and_kept_up_to_date(topical_pipe):
+    analysis = analyse(JANUARY, TOPICS, topical_pipe, key_column="id")
+    assert analysis.add([row | {"state": "open"} for row in JANUARY]) == Added(known=3)
+    assert analysis.add([row | {"state": "closed"} for row in JANUARY[:1]]) == Added(changed=1)
+    assert analysis.reviews()["state"].tolist() == ["closed", "open", "open"]
+
+
+@pytest.mark.parametrize("reading", [{}, {"question": "Why?"}, {"text_column": ["text", "more"]}])
+@pytest.mark.parametrize("first_key", ["id", None])
+def test_taking_back_exports_restores_the_reviews_and_checks_that_they_edited(topical_pipe, store, first_key, reading):
+    analysis = analyse(JANUARY, TOPICS, topical_pipe, store, key_column=first_key)
+    analysis.teach([{"review": each.review, "topic": "service"} for each in analysis.to_check(3)])
+
+    def state():
+        tables = analysis.reviews(), analysis.findings().round(3), analysis.codes()
+        return (
+            [table.to_json(date_format="iso") for table in tables],
+            [analysis.coded(n) for n in range(3)],
+            analysis.extent(),
+        )
+
+    february = keyed(("a", BAD, "Quay"), ("b", GOOD, "Hill"), ("c", PLAIN, "Quay"), ("d", SENTENCE, "Hill"))
+    february = [row | {"more": BAD if row["id"] == "d" else ""} for row in february]
+    march = [row | {"text": f"{row['text']} Zebulon."} for row in february]
+    states = []
+    for rows in (february, march):
+        states.append(state())
+        analysis.add(rows, key_column="id", **reading)
+    assert analysis.coded(0).check is None
+    for before in reversed(states):
+        analysis.cut_back(before[-1])
+        assert state() == before
+    assert analysis.add(february, key_column="id").new == 1
+
+
+def test_an_edited_reviews_old_words_stay_only_for_undoing_and_until_it_is_removed(topical_pipe, store):
+    analysis = analyse(keyed(("a", "Zebulon.", "Quay")), TOPICS, topical_pipe, store, key_column="id")
+    analysis.add(keyed(("a", "Ysolde.", "Quay")))
+    extent = analysis.extent()
+    analysis.add(keyed(("a", GOOD, "Quay")))
+    assert b"Zebulon" not in store.read_bytes() and b"Ysolde" in store.read_bytes()
+    analysis.remove("a")
+    analysis.cut_back(extent)
+    assert b"Ysolde" not in store.read_bytes() and not len(analysis)
+
+
 @pytest.mark.parametrize(
     ("rows", "message"),
     [
@@ -162,7 +209,7 @@ def test_a_removed_review_leaves_no_trace_and_stays_away(topical_pipe, store):
 def test_checks_outrank_the_model_and_outlive_topics_and_models(topical, topical_pipe, store, encoded, capsys):
     analysis = analyse([GOOD, BAD], TOPICS, topical_pipe, store)
     with closing(sqlite3.connect(store)) as tool, tool:
-        tool.execute("INSERT INTO checks (review, is_random, last_topic) VALUES (0, 1, 2)")
+        tool.execute("INSERT INTO checks (review, is_random, asked) VALUES (0, 1, '[0, 1, 2]')")
         tool.execute("INSERT INTO check_codes VALUES (0, 2, 'negative')")
     checked = {(0, "service", "negative"), (1, "staff", "negative")}
     assert codes_of(analysis) == checked

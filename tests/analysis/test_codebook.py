@@ -41,7 +41,8 @@ def assert_the_pipeline_agrees(analysis, pipe):
 
 def check(store, review, *topics):
     with closing(sqlite3.connect(store)) as tool, tool:
-        tool.execute("INSERT INTO checks (review, is_random, last_topic) SELECT ?, 1, max(id) FROM topics", [review])
+        asked = "SELECT ?, 1, json_group_array(id) FROM topics"
+        tool.execute(f"INSERT INTO checks (review, is_random, asked) {asked}", [review])
         for name in topics:
             tool.execute(
                 "INSERT INTO check_codes (review, topic, label) SELECT ?, id, 'negative' FROM topics WHERE name = ?",
@@ -165,9 +166,12 @@ def test_an_export_is_the_same_codebook_here_and_elsewhere(analysis, topical_pip
     book.rename("staff", "Crew")
     book.merge("Crew", "service")
     book.rename("pasta", "Food")
+    book.describe("People", "who served us")
     before = book.state()
     book.export(path)
-    assert analyse([BOTH], path, topical_pipe).topics == analysis.topics
+    elsewhere = analyse([BOTH], path, topical_pipe)
+    assert elsewhere.topics == analysis.topics
+    assert [entry.description for entry in elsewhere.codebook.entries(0) if entry.is_parent] == ["who served us"]
     analysis.set_topics(path)
     assert book.state() == before
 

@@ -9,6 +9,8 @@ import pytest
 from transformers import pipeline
 
 from aspect_sentiment import Analysis, analyse
+from aspect_sentiment.store import database
+from aspect_sentiment.workbench.desk import Desk
 from support.checks import ROOT, assert_same
 
 FOLDER = ROOT / "tests/checkpoints/format_1"
@@ -20,11 +22,15 @@ NEW_REVIEW = {"id": "new", "comment": "The staff was awful.", "stars": 1, "date"
 ANALYSED_AGAIN = "They are analysed again"
 
 
-def unpacked(store, model):
-    """The store, whose model's name now leads to `model`, as a ready model's name leads to its latest weights."""
+def unpack(store, model):
+    """Its model's name now leads to `model`, as a ready model's name leads to its latest weights."""
     store.write_bytes(gzip.decompress((STORED / "reviews.db.gz").read_bytes()))
     with closing(sqlite3.connect(store)) as connection, connection:
         connection.execute("UPDATE models SET name = ?", [str(model)])
+
+
+def unpacked(store, model):
+    unpack(store, model)
     return Analysis.open(store)
 
 
@@ -56,6 +62,54 @@ def test_it_opens_whole_and_reports_without_its_model(store, tmp_path):
             name: topic.get("taught") for name, topic in TAUGHT.items()
         }
         assert "Who served us, and how" in analysis.report_html()
+
+
+def test_once_opened_it_has_the_tables_of_a_new_one(store):
+    query = "SELECT name, sql FROM sqlite_master"
+    with unpacked(store, MODEL) as analysis, closing(database.Database(None, create=True)) as new:
+        assert dict(analysis.database.execute(query)) == dict(new.execute(query))
+        assert not analysis.database.execute("PRAGMA foreign_key_check").fetchall()
+
+
+def test_one_that_may_only_be_read_opens_and_stays_as_it_is(store, monkeypatch):
+    unpack(store, MODEL)
+    before, connect = store.read_bytes(), sqlite3.connect
+
+    def read_only(name, *arguments, **keywords):
+        return connect(f"{store.as_uri()}?mode=ro" if name == store else name, *arguments, **keywords, uri=True)
+
+    monkeypatch.setattr(sqlite3, "connect", read_only)
+    with Analysis.open(store) as analysis:
+        assert_has(records(analysis.codes()), EXPECTED["codes"])
+        with pytest.raises(OSError, match=r"Cannot use .*readonly"):
+            analysis.check(0, [])
+    assert store.read_bytes() == before
+
+
+def test_a_deleted_topic_returns_with_the_checks_that_were_made_while_it_was_there(store):
+    unpack(store, MODEL)
+    late = next(check["review"] for check in EXPECTED["checks"] if check["is_random"])
+    with closing(sqlite3.connect(store)) as connection, connection:
+        connection.execute("UPDATE checks SET checked_at = datetime(checked_at, '+1 day') WHERE review = ?", [late])
+    with Analysis.open(store) as analysis:
+        returned = analysis.codebook.add("battery life")
+        assert analysis.measure().topics[returned].checked == EXPECTED["accuracy"][0]["checked"] - 1
+        assert returned not in analysis.coded(late).check.asked
+
+
+def test_the_workbench_undoes_a_check_that_it_noted_in_format_1(store, tmp_path):
+    unpack(store, MODEL)
+    check = next(check for check in EXPECTED["checks"] if check["is_random"])
+    with closing(sqlite3.connect(store)) as connection, connection:
+        connection.execute("DELETE FROM check_codes WHERE topic IN (SELECT id FROM topics WHERE name = 'battery life')")
+        (last,) = connection.execute("SELECT last_topic FROM checks WHERE review = ?", [check["review"]]).fetchone()
+    step = {"title": "Checked", "part": {"kind": "check", "review": check["review"]}, "id": "a", "before": None}
+    notes = {"done": [step | {"after": [check["codes"], last, True, None]}], "undone": []}
+    (tmp_path / "notes.json").write_text(json.dumps(notes | {"pending": None, "proposal": None}))
+    desk = Desk(store, tmp_path / "notes.json")
+    desk.history.undo(desk.analysis, "a")
+    assert desk.analysis.coded(check["review"]).check is None
+    desk.close(0)
 
 
 def test_its_own_model_reads_only_what_is_new(store, encoded, capsys):
@@ -100,3 +154,9 @@ def test_taught_topics_keep_their_results():
     assert_same(pipeline("aspect-sentiment", model=str(MODEL))(list(texts), topics=TAUGHT), list(results))
     expected = [{"review": number} | each for number, own in enumerate(results) for each in own]
     assert_has(records(analyse(texts, STORED / "taught.json", MODEL).findings()), expected)
+
+
+def test_lessons_that_came_with_the_topics_are_not_dropped_in_silence(store, capsys):
+    analyse([NEW_REVIEW], TAUGHT, MODEL, store).close()
+    with analyse(None, model=OTHER_WEIGHTS, store=store) as analysis:
+        assert "no longer applies" in capsys.readouterr().err and "taught" not in analysis.topics["menu"]

@@ -57,6 +57,14 @@ def test_a_kill_loses_no_finished_batch_and_the_same_call_goes_on(topical_pipe, 
     assert whole.codes().equals(analyse(TEXTS[:45], THINGS, topical_pipe).codes())
 
 
+def test_an_interrupted_export_can_be_finished_after_another_of_its_name(topical_pipe, store, monkeypatch):
+    stop_at_batch(monkeypatch, 2)
+    with pytest.raises(KeyboardInterrupt):
+        analyse(TEXTS[:25], THINGS, topical_pipe, store)
+    analysis = analyse(TEXTS[25:30], THINGS, topical_pipe, store)
+    assert analysis.add(TEXTS[:25])[:2] == (15, 10)
+
+
 def test_an_interrupted_change_of_model_keeps_the_old_findings_and_goes_on(topical_pipe, store, encoded, monkeypatch):
     before = analyse(TEXTS[:25], THINGS, topical_pipe, store).findings()
     stop_at_batch(monkeypatch, 2)
@@ -93,7 +101,7 @@ def overwrite_the_middle(path):
 @pytest.mark.parametrize(
     ("damage", "message"),
     [
-        (lambda path: run_sql(path, "PRAGMA user_version = 2"), "has format 2.*Upgrade"),
+        (lambda path: run_sql(path, "PRAGMA user_version = 99"), "has format 99.*Upgrade"),
         (lambda path: path.write_bytes(path.read_bytes()[:100_000]), "is damaged"),
         (overwrite_the_middle, "is damaged"),
         (lambda path: path.write_text("text\nTea\n"), "is not a stored analysis"),

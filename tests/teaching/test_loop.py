@@ -177,7 +177,7 @@ def test_a_new_export_is_named_and_drawn_from_first(analysis, store, topical_pip
     assert not analysis.measure(shares=True).notes
     with Analysis.open(store, topical_pipe) as again:
         again.add([{"id": f"new{number}", "text": text} for number, text in enumerate(TEXTS)])
-    assert "Only 0 of the 35" in analysis.measure(shares=True).notes[0]
+    assert "None of the 35" in analysis.measure(shares=True).notes[0]
     assert all(each.review >= len(TEXTS) for each in analysis.to_check(15))
 
 
@@ -273,6 +273,42 @@ def test_checks_do_not_say_no_to_a_topic_that_was_away(analysis):
     assert {review for review, topic, _ in codes_of(analysis) if topic == "staff"} == set(ALL)
 
 
+@pytest.mark.parametrize("by", ["check", "teach", "sample"])
+def test_a_topic_that_returns_has_its_old_checks_and_none_from_its_absence(analysis, by):
+    early = check_at_random(analysis, 20)
+    with_pasta = {code for code in codes_of(analysis, early) if code[1] == "pasta"}
+    state = analysis.codebook.state()
+    analysis.codebook.delete("pasta")
+    late = [each.review for each in analysis.to_check(20)]
+    if by == "check":
+        for review in early + late:
+            analysis.check(review, [])
+    elif by == "teach":
+        analysis.teach([{"review": review, "topic": None} for review in early + late])
+    sample = analysis.sample(20, random=20) if by == "sample" else None
+    analysis.codebook.restore(state)
+    if sample is not None:
+        analysis.teach(sample.assign(checked=True))
+    assert with_pasta and with_pasta == {code for code in codes_of(analysis, early) if code[1] == "pasta"}
+    ours = {review for review in late if any(0 in mark.topics for mark in analysis.coded(review).marks)}
+    assert ours and ours == {review for review, topic, _ in codes_of(analysis, late) if topic == "pasta"}
+    assert [measured.checked for measured in analysis.measure().topics.values()] == [20, 40, 40]
+
+
+def test_a_check_of_a_merged_topic_does_not_say_no_to_its_part(analysis):
+    state = analysis.codebook.state()
+    analysis.codebook.merge("staff", "service")
+    check_at_random(analysis, 10)
+    analysis.codebook.restore(state)
+    assert [measured.checked for measured in analysis.measure().topics.values()] == [10, 0, 10]
+
+
+def test_a_coding_finds_its_review_through_the_escapes_of_html(topical_pipe):
+    analysis = analyse(["Pasta &amp; wine."], TOPICS, topical_pipe)
+    analysis.teach([{"text": "Pasta &amp; wine.", "topic": "staff"}])
+    assert analysis.measure().checks == 1
+
+
 def test_a_csv_sample_goes_round_with_cells_that_begin_like_formulas(topical_pipe, tmp_path):
     path = tmp_path / "check.csv"
     analysis = analyse([f"- {text}" for text in TEXTS[:8]], TOPICS, topical_pipe)
@@ -285,9 +321,12 @@ def test_a_csv_sample_goes_round_with_cells_that_begin_like_formulas(topical_pip
     assert analysis.measure().checks == 8 and before and codes_of(analysis) == before
 
 
-def test_a_topic_that_a_coding_has_no_column_for_is_named(analysis, capsys):
-    analysis.teach([{"text": TEXTS[0], "pasta": "x", "service": ""}])
+def test_a_topic_that_a_coding_has_no_column_for_is_named_and_keeps_its_checks(analysis, capsys):
+    analysis.check(0, [("staff", "neutral"), ("service", "neutral")])
+    analysis.teach([{"text": text, "pasta": "x", "service": ""} for text in TEXTS[:2]])
     assert "no column for 'staff'" in capsys.readouterr().err
+    assert analysis.coded(0).check[:2] == (((0, None), (1, "neutral")), (0, 1, 2))
+    assert analysis.coded(1).check.asked == (0, 2)
 
 
 def test_a_removed_review_does_not_come_back_with_its_coding(analysis):

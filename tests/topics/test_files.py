@@ -12,6 +12,7 @@ FULL = {
     "Speed": Topic(parent="Staff"),
     "Price": Topic("what it costs"),
 }
+DESCRIBED = {name: topic._replace(parent_description=topic.parent and "the people") for name, topic in FULL.items()}
 NAMES = {"Manner": Topic(parent="Staff"), "Speed": Topic(parent="Staff"), "Price": Topic()}
 MANNER = {"name": "Manner", "definition": "how they treat people", "keywords": ["rude", "kind"]}
 NESTED = [{"id": 1, "name": "Staff", "codes": [MANNER, "Speed"]}, {"name": "Price", "description": "what it costs"}]
@@ -33,7 +34,7 @@ def read(tmp_path):
                 "Staff,Speed,,\n,Price,what it costs,\n"),
         ("csv", "Our codes\n\nID;THEME;Code name;Definition;Example quotes;Exclusions\n"
                 "1;Staff;Manner;how they treat people;rude, kind;x\n2;;Speed;;;\n\n3;Price;;what it costs;;\n"),
-        ("csv", "Category,Sub-category,Meaning,Example 1,Example 2\nStaff,,the people,,\n"
+        ("csv", "Category,Sub-category,Meaning,Example 1,Example 2\nStaff,,,,\n"
                 ",Manner,how they treat people,rude,kind\n,Speed,,,\nPrice,,what it costs,,\n"),
         ("tsv", "Net\tCode\tLabel\tDescription\tExample\nStaff\t101\tManner\thow they treat people\trude\n"
                 "\t\t\t\tkind\n\t102\tSpeed\t\t\n-\t201\tPrice\twhat it costs\t\n"),
@@ -47,6 +48,25 @@ def read(tmp_path):
 )  # fmt: skip
 def test_two_levels_with_descriptions_and_examples(read, suffix, content):
     assert read(suffix, content) == FULL
+
+
+@pytest.mark.parametrize(
+    ("suffix", "content"),
+    [
+        ("csv", "Category,Code,Meaning,Examples\nStaff,,the people,\n,Manner,how they treat people,rude; kind\n"
+                ",Speed,,\nPrice,,what it costs,\n"),
+        ("csv", "Main theme,Theme definition,Sub-theme,Definition,Examples\n"
+                "Staff,the people,Manner,how they treat people,rude; kind\n,,Speed,,\nPrice,what it costs,,,\n"),
+        ("csv", "Level 1,Level 1 description,Level 2,Level 2 description,Examples\n"
+                "Staff,the people,Manner,how they treat people,rude; kind\n,,Speed,,\nPrice,what it costs,,,\n"),
+        ("json", json.dumps([NESTED[0] | {"definition": "the people"}, NESTED[1]])),
+        ("json", json.dumps({"Staff": {"codes": [MANNER, "Speed"], "description": "the people"},
+                             "Price": {"description": "what it costs"}})),
+        ("yaml", topics_yaml(DESCRIBED)),
+    ],
+)  # fmt: skip
+def test_a_parent_keeps_its_description(read, suffix, content):
+    assert read(suffix, content) == DESCRIBED
 
 
 def test_a_workbook_with_a_title_merged_parents_and_another_sheet(tmp_path):
@@ -64,7 +84,7 @@ def test_a_workbook_with_a_title_merged_parents_and_another_sheet(tmp_path):
         sheet.append(row)
     sheet.merge_cells("A4:A5")
     book.save(tmp_path / "book.xlsx")
-    assert read_topics(tmp_path / "book.xlsx") == FULL
+    assert read_topics(tmp_path / "book.xlsx") == DESCRIBED
 
 
 @pytest.mark.parametrize(

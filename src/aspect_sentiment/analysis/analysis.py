@@ -22,7 +22,7 @@ from ..tables.destinations import check_output, reserved
 from ..tables.writing import cell_text
 from ..topics.files import as_topics
 from ..topics.proposal import Proposal, TooFewOpinions
-from .additions import Extent, Preview, cut_back, extent_of, preview_addition
+from .additions import Preview, preview_addition
 from .analyser import Analyser
 from .codebook import Codebook
 from .coding import Coder
@@ -32,6 +32,7 @@ from .frames import code_frame, finding_frame, review_frame
 from .listener import Listener
 from .loop import CheckingLoop
 from .matching import Added
+from .undoing import Extent, cut_back, extent_of
 
 PathLike = str | os.PathLike[str]
 
@@ -65,9 +66,9 @@ class Analysis(CheckingLoop):
             return extent_of(self.database)
 
     def cut_back(self, extent: Extent) -> None:
-        """Take back the reviews that were added since. Those that an export edited keep their edits."""
-        with self.database.one_writer(), self.database.writing():
-            cut_back(self.database, extent)
+        """Take back the reviews that were added since, and what their exports changed in the others."""
+        with self.database.one_writer():
+            cut_back(self._coder, extent)
 
     def set_topics(self, topics: Any) -> None:
         """Replace the codebook by what the pipeline takes as `topics`, or by a file's. No review is encoded again."""

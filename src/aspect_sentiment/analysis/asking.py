@@ -5,7 +5,7 @@ from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from itertools import islice
 
 from ..pipelines.topic_assigner import TopicAssigner
-from ..store.checks import Check, Code, in_order, last_topic, read_check, write_check
+from ..store.checks import Check, Code, read_check, write_check
 from ..store.codebook import read_codebook, topics_of
 from ..store.database import Database, as_json
 from ..store.reviews import digest_of, read_stored
@@ -25,7 +25,6 @@ class CoderRun:
         self.database, self.endpoint, self.listener = database, endpoint, listener
         with database.reading():
             self.labels, codebook = model_to_check(database).labels, read_codebook(database)
-            self.last_topic = last_topic(database)
         self.ids = {topic.name: topic.id for topic in codebook}
         self.prompt = instructions(topics_of(codebook), self.labels)
         self.digest = digest_of([endpoint.place, endpoint.name, self.prompt])
@@ -51,8 +50,8 @@ class CoderRun:
             database.execute("REPLACE INTO replies VALUES (?, ?, ?)", review, self.digest, as_json(reply))
             old = read_check(database, review)
             if codes is not None and (old is None or old.coder):
-                own = in_order(Code(self.ids[name], label) for name, label in codes)
-                write_check(database, review, Check(own, self.last_topic, coder=self.endpoint.name))
+                own = [Code(self.ids[name], label) for name, label in codes]
+                write_check(database, review, Check.of(own, self.ids.values(), coder=self.endpoint.name))
         if codes is None:
             self.broken.append(reply)
         else:

@@ -16,14 +16,14 @@ from ..reviews.records import Text
 from ..store.checks import (
     Check,
     Code,
+    Draw,
     current_topics,
     in_order,
-    last_topic,
-    note_draws,
-    oldest_parts,
+    offered_topics,
     read_check,
     read_draw,
     write_check,
+    write_draw,
 )
 from ..store.codebook import read_codebook, topic_ids
 from ..store.database import Database, as_json
@@ -81,10 +81,6 @@ def _is_random(database: Database, review: int) -> bool:
     return bool((draw and draw.is_random) or (check and check.is_random))
 
 
-def _asked(database: Database, check: Check) -> set[int]:
-    return {topic for topic, oldest in oldest_parts(database).items() if oldest <= check.last_topic}
-
-
 def coded(database: Database, review: int) -> Coded:
     model, review = model_to_check(database), _known(database, review)
     ((_, _, stored),) = read_stored(database, "id = ?", review)
@@ -95,7 +91,7 @@ def coded(database: Database, review: int) -> Coded:
         marks.append(Mark(int(row["text"]), *found.pair, [topic for (topic,) in topics], label, found.is_request))
     check, current = read_check(database, review), current_topics(database)
     checked = [Code(current[topic], label) for topic, label in check.codes if topic in current] if check else []
-    asked = _asked(database, check) if check else set()
+    asked = check.decides(current) if check else set()
     ours = [Code(topic, mark.label) for mark in marks for topic in mark.topics if topic not in asked]
     codes = list(dict.fromkeys([*checked, *ours]))
     return Coded(review, stored.texts, stored.rating, stored.date, codes, marks, _is_random(database, review), check)
@@ -132,7 +128,9 @@ def draw(database: Database, assigner: TopicAssigner | None, count: int, skip: I
         reviews = list(islice(unchecked(database, FOR_MEASURING, set(skip)), count))
     else:
         reviews = instructive(database, assigner, count, set(skip)) if count else []
-    note_draws(database, reviews, is_random=assigner is None)
+    drawn = Draw(is_random=assigner is None, asked=offered_topics(database))
+    for review in reviews:
+        write_draw(database, review, drawn)
     return [coded(database, review) for review in reviews]
 
 
@@ -148,10 +146,14 @@ def _parsed(database: Database, codes: Iterable[Sequence[Any]]) -> Iterator[Code
         yield Code(number, label)
 
 
+def _write_whole_check(database: Database, review: int, codes: Iterable[Code], is_random: bool) -> Check | None:
+    given = Check.of(codes, offered_topics(database), is_random)
+    return write_check(database, review, given.after(read_check(database, review), current_topics(database)))
+
+
 def check(database: Database, review: int, codes: Iterable[Sequence[Any]]) -> Check | None:
     review = _known(database, review)
-    given = Check(in_order(_parsed(database, codes)), last_topic(database), _is_random(database, review))
-    return write_check(database, review, given)
+    return _write_whole_check(database, review, _parsed(database, codes), _is_random(database, review))
 
 
 def correct(database: Database, review: int, old: Sequence[Any] | None, new: Sequence[Any] | None) -> Check | None:
@@ -162,15 +164,16 @@ def correct(database: Database, review: int, old: Sequence[Any] | None, new: Seq
     if removed and not wrong:
         raise ValueError(f"Review {review} does not have the code that was to be corrected.")
     codes, before = in_order([*(code for code in shown.codes if code not in wrong), *added]), shown.check
-    if before and before.is_random and {code.topic for code in (*removed, *added)} <= _asked(database, before):
-        current = current_topics(database)  # the other codes keep their own topics, in case a merge is undone
+    current = current_topics(database)
+    if before and before.is_random and {code.topic for code in (*removed, *added)} <= before.decides(current):
+        # The other codes keep their own topics, in case a merge is undone
         kept = [own for own in before.codes if own.topic not in current or (current[own.topic], own.label) in codes]
         corrected = in_order([*kept, *(code for code in added if code in codes)])
         return write_check(database, shown.review, before._replace(codes=corrected))
-    return write_check(database, shown.review, Check(codes, last_topic(database)))
+    return _write_whole_check(database, shown.review, codes, is_random=False)
 
 
 def restore_check(database: Database, review: int, previous: Sequence[Any] | None) -> None:
     """`previous` may have been through JSON."""
-    restored = None if previous is None else Check(in_order(previous[0]), *previous[1:])
+    restored = None if previous is None else Check.of(*previous)
     write_check(database, _known(database, review), restored)

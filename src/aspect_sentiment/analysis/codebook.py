@@ -12,7 +12,7 @@ import numpy as np
 from ..processing.topic_requests import Topic, Topics, parse_topics
 from ..store.codebook import TopicRow, read_codebook, read_numbers, read_tree, topics_of
 from ..store.findings import StoredModel, current_model
-from ..store.lessons import coded_topics, has_examples, taught_topics
+from ..store.lessons import taught_topics
 from ..store.tallies import Quote, Tally
 from ..topics.editing import Named, Tree
 from ..topics.files import write_topics
@@ -112,8 +112,7 @@ class Codebook:
     def _editing(self) -> Iterator[Tree]:
         with self._database.one_writer():
             with self._database.reading():
-                coded = coded_topics(self._database) if has_examples(self._database) else None
-                tree = Tree(read_tree(self._database), coded)
+                tree = Tree(read_tree(self._database))
             yield tree
             self._coder.set_codebook(tree.rows())
 

@@ -26,7 +26,14 @@ from ..store.findings import (
     write_findings,
     write_phrases,
 )
-from ..store.lessons import has_examples, taught_topics, unread_outside_texts, write_lessons, write_outside_findings
+from ..store.lessons import (
+    has_examples,
+    has_given_lessons,
+    taught_topics,
+    unread_outside_texts,
+    write_lessons,
+    write_outside_findings,
+)
 from ..store.reviews import (
     count_reviews,
     finish_export,
@@ -37,11 +44,12 @@ from ..store.reviews import (
     write_layout,
     write_review,
 )
+from ..store.versions import keep_versions
 from .analyser import Analyser
 from .exports import Incoming
 from .learning import learn
 from .listener import Listener
-from .matching import Added, Match, Matcher, State, give_keys
+from .matching import REWRITTEN, Added, Match, Matcher, State, give_keys
 
 BATCH_REVIEWS = 512  # at most so many are lost with a killed run
 BATCH_CHARACTERS = 120_000
@@ -189,6 +197,7 @@ class Coder:
             if codebook and described.topic_rule is None:
                 raise ValueError(f"{database.name} has topics. {NO_TOPIC_HEAD}")
             model, total = register_model(database, described), count_reviews(database)
+            loses_lessons = old and old.weights != model.weights and has_given_lessons(database, old)
         if old is not None and old.id == model.id:
             return model
         if total:
@@ -196,6 +205,10 @@ class Coder:
                 f"{model.name} is not the model, or has not the settings, that analysed the {total:,} stored reviews. "
                 "They are analysed again. The codebook and the checks stay."
             )
+            if loses_lessons:
+                self.listener.say(
+                    "What the topics were taught elsewhere was for the other model, and no longer applies."
+                )
             self._encode_again(model)
         assigner = self._assigner(model, codebook) if codebook else None
         if assigner:
@@ -267,21 +280,23 @@ class Coder:
         with database.writing():
             write_layout(database, layout)
             export = start_export(database, incoming.name, incoming.digest, incoming.columns, warnings)
+            keep_versions(database, (match.review for match in matches if match.state in REWRITTEN))
 
         def reviews_that_are(*wanted: State) -> Iterator[tuple[int, Review]]:
             pairs = zip(matches, incoming, strict=True) if any(states[state] for state in wanted) else ()
             return ((match.review, review) for match, review in pairs if match.state in wanted)
 
         if model is not None:
-            self._encode(model, export, reviews_that_are(State.NEW, State.RETOLD), to_encode)
+            self.encode(model, export, reviews_that_are(State.NEW, State.RETOLD), to_encode)
         with database.writing():
-            for number, review in reviews_that_are(State.UPDATED):
+            for number, review in reviews_that_are(State.UPDATED, State.WIDENED):
                 update_review(database, number, review)
             finish_export(database, export)
         self.listener.say(f"{incoming.name}: {Added.of(states)}.")
         return Added.of(states)
 
-    def _encode(self, model: StoredModel, export: int, reviews: Iterable[tuple[int, Review]], total: int) -> None:
+    def encode(self, model: StoredModel, export: int, reviews: Iterable[tuple[int, Review]], total: int) -> None:
+        """Store reviews under their numbers, with their findings and codes."""
         database = self.database
         with database.reading():
             columns, codebook = read_layout(database).text_columns, read_codebook(database)

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..pipelines.lessons import as_taught, no_lessons
 from ..pipelines.topic_assigner import TopicAssigner
-from ..store.checks import Check, Code, current_topics, oldest_parts, read_checks
+from ..store.checks import Check, Code, current_topics, read_checks
 from ..store.codebook import StoredTopic
 from ..store.database import Database, as_json
 from ..store.findings import NONE, StoredModel, read_findings, vectors_of
@@ -23,8 +23,6 @@ class CodeGrid:
     def __init__(self, database: Database, model: StoredModel, codebook: Sequence[StoredTopic]) -> None:
         self.ids, self.labels = [topic.id for topic in codebook], [*model.labels, None]
         self._places = {old: self.ids.index(new) for old, new in current_topics(database).items()}
-        oldest = oldest_parts(database)
-        self._oldest = np.array([oldest[topic] for topic in self.ids])
 
     def flags(self, reviews: Sequence[Iterable[Code]]) -> Flags:
         """A label that this model lacks counts as a mention."""
@@ -40,7 +38,10 @@ class CodeGrid:
 
     def asked(self, checks: Sequence[Check]) -> Flags:
         """`[checks, topics]`: whether the topic, or one that was merged into it, was there to be chosen."""
-        return np.array([check.last_topic for check in checks], int)[:, None] >= self._oldest
+        asked = np.zeros((len(checks), len(self.ids)), dtype=bool)
+        for own, check in zip(asked, checks, strict=True):
+            own[list(check.decides(self._places))] = True
+        return asked
 
     def examples(self, candidates: Candidates, checks: Sequence[Check]) -> Examples:
         weights = np.array([CODER_WEIGHT if check.coder else 1 for check in checks], np.float32)

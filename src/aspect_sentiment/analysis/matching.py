@@ -37,7 +37,11 @@ class State(Enum):
     KNOWN = "known"
     RETOLD = "its texts changed"
     UPDATED = "only its other cells changed"
+    WIDENED = "known, with cells in further columns"
     REMOVED = "removed"
+
+
+REWRITTEN = (State.RETOLD, State.UPDATED, State.WIDENED)
 
 
 class Match(NamedTuple):
@@ -57,7 +61,7 @@ class Added(NamedTuple):
     @classmethod
     def of(cls, states: Counter[State]) -> "Added":
         changed = states[State.RETOLD] + states[State.UPDATED]
-        return cls(states[State.NEW], states[State.KNOWN], changed, states[State.REMOVED])
+        return cls(states[State.NEW], states[State.KNOWN] + states[State.WIDENED], changed, states[State.REMOVED])
 
     def __str__(self) -> str:
         removed = f", and {self.removed:,} left out as removed" if self.removed else ""
@@ -124,8 +128,7 @@ class Matcher:
         self.database, self.incoming = database, incoming
         exports, layout = read_exports(database).values(), incoming.layout
         ignored = {*layout.text_columns, *renumbered}
-        if layout.key_column is None:
-            ignored |= set(filter(changes_later, incoming.columns)) - {layout.rating_column, layout.date_column}
+        ignored |= set(filter(changes_later, incoming.columns)) - {layout.rating_column, layout.date_column}
         self.shared = {e.id: [c for c in incoming.columns if c in e.columns and c not in ignored] for e in exports}
         self.was_added = any(export.digest == incoming.digest and export.is_finished for export in exports)
         self.columns = read_layout(database).text_columns
@@ -161,16 +164,20 @@ class Matcher:
         if any(text.question != questions.get(text.column) for text in review.texts if text.text.strip()):
             return Match(State.RETOLD, number)
         is_read_alike = review.rating in (None, stored.rating) and review.date in (None, stored.date)
-        return Match(State.KNOWN if has_same_cells and is_read_alike else State.UPDATED, number)
+        if not (has_same_cells and is_read_alike):
+            return Match(State.UPDATED, number)
+        further = review.cells.keys() - stored.cells.keys() - {text.column for text in review.texts}
+        return Match(State.WIDENED if further else State.KNOWN, number)
 
     def _by_key(self, review: Review, key: str) -> Match:
         if key in self.keys:
             return Match(State.KNOWN)
         self.keys.add(key)
-        for number, export, stored in read_stored(self.database, "key = ?", encodable(key), columns=self.columns):
+        for number, _, stored in read_stored(self.database, "key = ?", encodable(key), columns=self.columns):
             if texts_digest(stored) != texts_digest(review):
                 return Match(State.RETOLD, number)
-            pairs = zip(self._signatures(review, export), self._signatures(stored, export), strict=True)
+            shared, layout = [column for column in review.cells if column in stored.cells], self.incoming.layout
+            pairs = zip(_signatures(review, shared, layout), _signatures(stored, shared, layout), strict=True)
             return self._compared(review, number, stored, any(one == other for one, other in pairs))
         return self._new()
 

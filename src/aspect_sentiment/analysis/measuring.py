@@ -121,9 +121,9 @@ def _unsampled_exports(database: Database, checks: int, reviews: int) -> Iterato
     size, drawn = sum(size for _, size, _ in later), sum(drawn for _, _, drawn in later)
     if size * checks >= 8 * reviews:  # so many more were due that chance is no explanation
         yield (
-            f"Only {drawn:,} of the {checks:,} random checks are among the {size:,} reviews of "
-            f"{', '.join(name for name, _, _ in later)}. The figures hold for those only if they are like the rest. "
-            "The next sample is drawn from them first."
+            f"{f'Only {drawn:,}' if drawn else 'None'} of the {checks:,} random checks are among the {size:,} new "
+            f"reviews of {', '.join(name for name, _, _ in later)}. The measured accuracy holds for those only if they "
+            "are like the rest. The next sample is drawn from them first."
         )
 
 
@@ -158,7 +158,7 @@ def shortfall(accuracy: Accuracy) -> str | None:
         return None
     return (
         f"Too few checks to measure: {accuracy.overall.checked:,} are of randomly drawn reviews, and about "
-        f"{accuracy.needed:,} more are needed."
+        f"{accuracy.needed:,} more are needed. Draw a sample, check it and teach it."
     )
 
 

@@ -13,7 +13,8 @@ from ..processing.topic_requests import name_key
 from ..processing.words import plain
 from ..reviews.options import ReadingOptions
 from ..reviews.records import Text
-from ..store.checks import Check, in_order, last_topic, oldest_parts, read_check, read_draw, write_check
+from ..reviews.texts import decoded
+from ..store.checks import Check, current_topics, offered_topics, read_check, read_draw, write_check
 from ..store.codebook import read_codebook, read_tree, topic_ids
 from ..store.database import Database
 from ..store.lessons import remove_outside_texts, write_outside_texts
@@ -67,8 +68,8 @@ def sample_rows(
 
 
 def _text_key(text: str) -> str:
-    """A CSV has an apostrophe before a text that begins like a formula."""
-    return name_key(plain(encodable(text)).strip().lstrip("'"))
+    """A CSV has an apostrophe before a text that begins like a formula, and an export may have HTML's escapes."""
+    return name_key(plain(encodable(decoded(text))).strip().lstrip("'"))
 
 
 def _spellings(texts: Sequence[Text]) -> set[str]:
@@ -125,33 +126,25 @@ def _vocabulary(database: Database) -> Vocabulary:
     )
 
 
-def _last_topic(database: Database, codings: Codings, reviews: Iterable[int]) -> int:
-    """A sample says nothing of a topic that came after it, unless its coder has used that."""
+def _asked(database: Database, codings: Codings, reviews: Iterable[int]) -> set[int]:
+    """The topics that a coding has a column for, or that a sample offered, or else all. And any that it uses."""
     if codings.topics:
-        return max(codings.topics)
-    draws = [draw.last_topic for review in reviews if codings.has_marks and (draw := read_draw(database, review))]
-    used = [topic for coding in codings.checked for topic, _ in coding.codes]
-    return max([min(draws), *used]) if draws else last_topic(database)
+        return set(codings.topics)
+    draws = [set(draw.asked) for review in reviews if codings.has_marks and (draw := read_draw(database, review))]
+    used = {topic for coding in codings.checked for topic, _ in coding.codes}
+    return used.union(set.intersection(*draws) if draws else offered_topics(database))
 
 
 def _is_gone(database: Database, coding: Coding) -> bool:
     """The text of a review that was removed must not come back with its coding."""
     if coding.key:
         return coding.text is None or was_removed(database, coding.key)
-    return bool(
-        database.value(
-            "SELECT 1 FROM removed WHERE review = CAST(? AS INTEGER)",
-            str(-1 if coding.review is None else coding.review),
-        )
-    )
+    return coding.review in {review for (review,) in database.execute("SELECT review FROM removed")}
 
 
-def _without_a_column(database: Database, codings: Codings, last: int) -> list[str]:
-    """A check speaks of every topic up to its `last`, also of those that a coding has no column for."""
-    oldest = oldest_parts(database)
-    asked = [topic for topic in read_codebook(database) if oldest[topic.id] <= last]
-    missing = [topic.name for topic in asked if codings.topics and topic.id not in codings.topics]
-    return [f"It has no column for {listed(missing)}, so none of its reviews has those."] if missing else []
+def _without_a_column(database: Database, codings: Codings) -> list[str]:
+    missing = [topic.name for topic in read_codebook(database) if codings.topics and topic.id not in codings.topics]
+    return [f"It has no column for {listed(missing)}, and so says nothing of those."] if missing else []
 
 
 def take_codings(database: Database, source: Any, options: ReadingOptions, is_random: bool) -> Taken:
@@ -161,9 +154,10 @@ def take_codings(database: Database, source: Any, options: ReadingOptions, is_ra
         reason = f"No row has yes under {CHECKED!r}" if codings.unmarked else "It has no rows"
         raise ValueError(f"{codings.name} teaches nothing. {reason}.")
     found = [finder.reviews(coding) for coding in codings.checked]
-    last, gone = _last_topic(database, codings, (review for own in found for review in own)), 0
+    asked, gone = _asked(database, codings, (review for own in found for review in own)), 0
+    current = current_topics(database)
     for coding, reviews in zip(codings.checked, found, strict=True):
-        check = Check(in_order(coding.codes), last)
+        check = Check.of(coding.codes, asked)
         if not reviews and _is_gone(database, coding):
             gone += 1
         elif not reviews and coding.review is not None:
@@ -179,7 +173,7 @@ def take_codings(database: Database, source: Any, options: ReadingOptions, is_ra
             drawn, old = read_draw(database, review), read_check(database, review)
             measures = (is_random and review == reviews[0]) or (drawn and drawn.is_random) or (old and old.is_random)
             earlier = taken.checks[review].codes if review in taken.checks else ()
-            taken.checks[review] = Check(in_order([*earlier, *check.codes]), last, bool(measures))
+            taken.checks[review] = Check.of([*earlier, *check.codes], asked, bool(measures)).after(old, current)
     if not (taken.checks or taken.outside):
         raise ValueError(f"{codings.name} teaches nothing, as none of its reviews is in {database.name}.")
     at_random = sum(check.is_random for check in taken.checks.values())
@@ -189,7 +183,7 @@ def take_codings(database: Database, source: Any, options: ReadingOptions, is_ra
         "Left out, as the analysis does not hold them": gone,
         "Texts that are not in the analysis, which teach but are not counted": len(taken.outside),
     }
-    taken.notes += _without_a_column(database, codings, last)
+    taken.notes += _without_a_column(database, codings)
     taken.notes += [f"{what}: {count:,}." for what, count in counts.items() if count]
     return taken
 

@@ -59,7 +59,7 @@ def _f1(examples: Examples, assigner: TopicAssigner, is_held: Flags) -> float:
 def _as_read_by(analyser: Analyser, reviews: Sequence[Sequence[Text]], examples: Examples) -> Examples:
     width = examples.candidates.vectors.shape[1]
     judged = analyser.judge(text for texts in reviews for text in texts)
-    found = [outside_text(Check((), -1), (judgement for _, judgement in own), width) for own in judged]
+    found = [outside_text(Check((), ()), (judgement for _, judgement in own), width) for own in judged]
     owners = [place for place, texts in enumerate(reviews) for _ in texts]
     return replace(examples, candidates=text_candidates(found, owners))
 

@@ -76,12 +76,14 @@ def write_tree(database: Database, rows: Sequence[TopicRow]) -> None:
 
 
 def codebook_of(rows: Sequence[TopicRow]) -> list[StoredTopic]:
-    names: dict[int | None, str] = {row.id: row.name for row in rows}
+    by_id: dict[int | None, TopicRow] = {row.id: row for row in rows}
     codebook = []
     for row in rows:
         if row.is_listed and not row.is_parent:
             includes = {name_key(each.name): (each.name, each.meaning) for each in rows if each.merged_into == row.id}
-            meaning = row.meaning._replace(parent=names.get(row.parent), includes=tuple(includes.values()))
+            meaning = row.meaning._replace(includes=tuple(includes.values()))
+            if parent := by_id.get(row.parent):
+                meaning = meaning._replace(parent=parent.name, parent_description=parent.description or None)
             codebook.append(StoredTopic(row.id, row.name, row.parent, meaning))
     return codebook
 

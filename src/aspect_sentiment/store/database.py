@@ -5,11 +5,12 @@ import os
 import sqlite3
 import threading
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+from contextlib import AbstractContextManager, closing, contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import Any
 
 from ..tables.destinations import reserved
+from .migration import migrate
 from .schema import APPLICATION_ID, FORMAT_VERSION, SCHEMA
 
 STORE_SUFFIXES = (".db", ".sqlite", ".sqlite3")
@@ -30,6 +31,10 @@ def as_json(value: Any) -> str:
     return json.dumps(value, ensure_ascii=False, separators=(",", ":")).encode(errors="backslashreplace").decode()
 
 
+def _connect(name: Path | str) -> sqlite3.Connection:
+    return sqlite3.connect(name, WAIT_SECONDS, isolation_level=None, check_same_thread=False)
+
+
 class Database:
     """A stored analysis, or without a `path` one in memory. Every query belongs inside `reading` or `writing`."""
 
@@ -40,11 +45,10 @@ class Database:
             os.close(os.open(path, os.O_WRONLY | os.O_CREAT, 0o600))  # SQLite gives its journal the same mode
         if path is not None and not path.is_file():
             raise FileNotFoundError(f"{path} is not a file.")
+        self.keeps_versions = False  # of the reviews that exports edit
         self._lock = threading.RLock()
         with self._explaining():
-            self._connection = sqlite3.connect(
-                path or ":memory:", WAIT_SECONDS, isolation_level=None, check_same_thread=False
-            )
+            self._connection = _connect(path or ":memory:")
         try:
             self._prepare(create)
         except BaseException:
@@ -53,7 +57,6 @@ class Database:
 
     def _prepare(self, create: bool) -> None:
         with self._explaining():
-            self.execute("PRAGMA foreign_keys = ON")
             self.execute("PRAGMA secure_delete = ON")
             if create and self._is_unwritten():
                 self._create_tables()
@@ -64,6 +67,30 @@ class Database:
                     f"{self.name} has format {version}, and this release reads up to {FORMAT_VERSION}. "
                     "Upgrade aspect-sentiment."
                 )
+            if version < FORMAT_VERSION:
+                self._upgrade()
+            self.execute("PRAGMA foreign_keys = ON")
+
+    def _migrate(self) -> None:
+        self.execute("PRAGMA foreign_keys = OFF")
+        with self._connection:
+            self.execute("BEGIN IMMEDIATE")
+            if self.value("PRAGMA user_version") < FORMAT_VERSION:  # still, now that no other run can be at it
+                migrate(self._connection)
+
+    def _upgrade(self) -> None:
+        """A file that may only be read is upgraded in a temporary copy, which refuses changes as the file would."""
+        self.check()
+        try:
+            self._migrate()
+        except sqlite3.OperationalError as error:
+            if not error.sqlite_errorname.startswith(("SQLITE_READONLY", "SQLITE_CANTOPEN")):
+                raise
+            with closing(self._connection) as original:
+                self._connection = _connect("")
+                original.backup(self._connection)
+            self._migrate()
+            self.execute("PRAGMA query_only = ON")
 
     def _is_unwritten(self) -> bool:
         """The query comes first, as it takes back a creation that was killed halfway."""

@@ -9,7 +9,7 @@ import numpy as np
 from ..pipelines.judgements import Judgement, Vectors
 from ..processing.topic_requests import Taught, Topics
 from ..tables.escapes import encodable
-from .checks import Check, Code, in_order
+from .checks import Check, Code, current_topics
 from .codebook import StoredTopic
 from .database import Database, as_json
 from .findings import StoredModel
@@ -47,27 +47,28 @@ def write_held_out(database: Database, codes: Mapping[int, Sequence[Code]]) -> N
     database.execute_many("INSERT INTO held_out VALUES (?, ?, ?)", rows)
 
 
+def has_given_lessons(database: Database, model: StoredModel) -> bool:
+    return bool(database.value("SELECT 1 FROM lessons WHERE is_given AND model = ?", model.weights))
+
+
 def has_examples(database: Database) -> bool:
     return bool(database.value("SELECT EXISTS (SELECT 1 FROM checks) OR EXISTS (SELECT 1 FROM outside_texts)"))
 
 
-def coded_topics(database: Database) -> set[int]:
-    """The topics that a check or an outside text has, and those that such topics were merged into."""
-    rows = database.execute(
-        """SELECT id, coalesce(merged_into, id) FROM topics WHERE id IN (
-            SELECT topic FROM check_codes
-            UNION SELECT json_extract(code.value, '$[0]') FROM outside_texts, json_each(codes) AS code
-        )"""
-    )
-    return {topic for row in rows for topic in row}
+def _check_of(codes: str, asked: str) -> Check:
+    return Check.of(json.loads(codes), json.loads(asked))
 
 
 def write_outside_texts(database: Database, checks: Mapping[str, Check]) -> None:
-    database.execute_many(
-        """INSERT INTO outside_texts (text, codes, last_topic) VALUES (?, ?, ?)
-        ON CONFLICT (text) DO UPDATE SET codes = excluded.codes, last_topic = excluded.last_topic""",
-        ((encodable(text), as_json(check.codes), check.last_topic) for text, check in checks.items()),
-    )
+    current = current_topics(database)
+    for text, given in checks.items():
+        old = database.execute("SELECT codes, asked FROM outside_texts WHERE text = ?", encodable(text)).fetchone()
+        check = given.after(old and _check_of(*old), current)
+        database.execute(
+            """INSERT INTO outside_texts (text, codes, asked) VALUES (?, ?, ?)
+            ON CONFLICT (text) DO UPDATE SET codes = excluded.codes, asked = excluded.asked""",
+            *(encodable(text), as_json(check.codes), as_json(check.asked)),
+        )
 
 
 def remove_outside_texts(database: Database, texts: Iterable[str]) -> None:
@@ -85,19 +86,19 @@ def outside_text(check: Check, judgements: Iterable[Judgement], width: int) -> O
 
 
 def write_outside_findings(database: Database, model: StoredModel, text: str, found: Iterable[Judgement]) -> None:
-    _, kinds, vectors = outside_text(Check((), -1), found, model.width)
+    _, kinds, vectors = outside_text(Check((), ()), found, model.width)
     statement = "UPDATE outside_texts SET model = ?, kinds = ?, vectors = ? WHERE text = ?"
     database.execute(statement, model.id, as_json(kinds), vectors.astype("<f2").tobytes(), text)
 
 
 def read_outside_texts(database: Database, model: StoredModel) -> dict[str, OutsideText]:
     """Those that this model has read."""
-    query = "SELECT text, codes, last_topic, kinds, vectors FROM outside_texts WHERE model = ? ORDER BY rowid"
+    query = "SELECT text, codes, asked, kinds, vectors FROM outside_texts WHERE model = ? ORDER BY rowid"
     return {
         text: OutsideText(
-            Check(in_order(json.loads(codes)), last),
+            _check_of(codes, asked),
             json.loads(kinds),
             np.frombuffer(vectors, "<f2").astype(np.float32).reshape(-1, model.width),
         )
-        for text, codes, last, kinds, vectors in database.execute(query, model.id)
+        for text, codes, asked, kinds, vectors in database.execute(query, model.id)
     }

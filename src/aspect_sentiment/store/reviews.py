@@ -3,6 +3,7 @@
 import datetime
 import hashlib
 import json
+import re
 from collections.abc import Generator, Iterable, Sequence
 from dataclasses import asdict, dataclass, field
 from itertools import count, groupby
@@ -17,6 +18,7 @@ from ..tables.writing import json_line
 from .database import Database, as_json
 
 HAS_WORDS = "trim(text, char(9, 10, 13, 32, 160)) != ''"  # a condition on `texts`
+_NUMBER_AFTER_A_NAME = re.compile(r" \(\d+\)$")
 
 
 @dataclass
@@ -85,12 +87,19 @@ def start_export(database: Database, name: str, digest: bytes, columns: Sequence
     return int(database.value(statement, free, digest, as_json(columns), as_json(warnings)))
 
 
+def set_aside(database: Database, export: int) -> None:
+    """It no longer waits to be finished. Under another digest it does not count as added, so it can be added again."""
+    database.execute("UPDATE exports SET digest = randomblob(16), is_finished = 1 WHERE id = ?", export)
+
+
 def finish_export(database: Database, export: int) -> None:
-    """An export of the same name that was left unfinished was an earlier version of this one."""
+    """An export of the same name that was left unfinished is taken for an earlier version of this one."""
+    database.execute("UPDATE exports SET is_finished = 1 WHERE id = ?", export)
     exports = read_exports(database)
+    names = {number: _NUMBER_AFTER_A_NAME.sub("", each.name) for number, each in exports.items()}
     for other in exports.values():
-        if other.id == export or exports[export].name.startswith(f"{other.name} ("):
-            database.execute("UPDATE exports SET is_finished = 1 WHERE id = ?", other.id)
+        if not other.is_finished and names[other.id] == names[export]:
+            set_aside(database, other.id)
 
 
 def count_reviews(database: Database) -> int:
@@ -118,9 +127,16 @@ def update_review(database: Database, number: int, review: Review) -> None:
     )
 
 
+def reset_review(database: Database, number: int, export: int, review: Review) -> None:
+    """Store all but the texts exactly as they are given."""
+    statement = "UPDATE reviews SET export = ?, row = ?, rating = ?, date = ?, cells = ? WHERE id = ?"
+    database.execute(statement, export, review.row, *_facts(review, {}), number)
+
+
 def write_review(database: Database, number: int, export: int, review: Review) -> None:
     """A review that had this number loses its findings. Its check goes too, unless the words are the same."""
     digest = texts_digest(review)
+    database.execute("REPLACE INTO unlearnt SELECT review FROM checks WHERE review = ?", number)
     database.execute("DELETE FROM reviews WHERE id = ? AND digest != ?", number, digest)
     is_new = database.execute(
         "INSERT INTO reviews VALUES (?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (id) DO NOTHING",
@@ -130,7 +146,6 @@ def write_review(database: Database, number: int, export: int, review: Review) -
         update_review(database, number, review)
         for table in ("texts", "findings", "encodings"):
             database.execute(f"DELETE FROM {table} WHERE review = ?", number)
-        database.execute("REPLACE INTO unlearnt SELECT review FROM checks WHERE review = ?", number)
     for text in review.texts:
         own_words = None if text.own_words == text.text else encodable(text.own_words)
         question = text.question and encodable(text.question)
@@ -173,5 +188,6 @@ def remove_review(database: Database, key: str) -> bool:
     number = database.value("SELECT id FROM reviews WHERE key = ?", encodable(key))
     if number is not None:
         database.execute("DELETE FROM reviews WHERE id = ?", number)
+        database.execute("DELETE FROM earlier_reviews WHERE review = ?", number)
         database.execute("INSERT INTO removed VALUES (?, ?)", digest_of(key), number)
     return number is not None

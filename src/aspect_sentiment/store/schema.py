@@ -4,7 +4,7 @@ A released format never changes: raise `FORMAT_VERSION`, and migrate the older f
 """
 
 APPLICATION_ID = 0x41535031  # "ASP1"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 SCHEMA = """
 CREATE TABLE settings (  -- how exports are read
@@ -46,6 +46,12 @@ CREATE TABLE texts (
 CREATE TABLE removed (  -- so that a later export does not bring a removed review back
     key_digest BLOB PRIMARY KEY,
     review INTEGER NOT NULL
+);
+
+CREATE TABLE earlier_reviews (  -- what an export replaced, while the workbench can take that back
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    review INTEGER NOT NULL,
+    content TEXT NOT NULL  -- JSON: its export, its texts and cells, its check and its draw
 );
 
 CREATE TABLE models (  -- one is current. Another is there only until it has encoded every review
@@ -111,8 +117,8 @@ CREATE TABLE checks (  -- that someone has coded a review. With no check_codes, 
     review INTEGER PRIMARY KEY REFERENCES reviews ON DELETE CASCADE,
     coder TEXT,  -- the name of a language model, or NULL for a person
     is_random INTEGER NOT NULL,  -- whether the review was drawn at random
-    last_topic INTEGER NOT NULL,  -- the highest id of a topic then. The check says nothing of a later one,
-                                  -- unless an earlier one is merged into that
+    asked TEXT NOT NULL,  -- a JSON list of the topics that were on offer. The check says nothing of another,
+                          -- unless one of these is merged into that
     checked_at TEXT NOT NULL DEFAULT CURRENT_TIMESTAMP
 );
 
@@ -126,7 +132,7 @@ CREATE INDEX check_codes_by_review ON check_codes (review);
 CREATE TABLE draws (  -- each review that was offered for checking
     review INTEGER PRIMARY KEY REFERENCES reviews ON DELETE CASCADE,
     is_random INTEGER NOT NULL,
-    last_topic INTEGER NOT NULL  -- the highest id of a topic then
+    asked TEXT NOT NULL  -- as in checks
 );
 
 CREATE TABLE replies (  -- of a language model, usable or not
@@ -139,7 +145,7 @@ CREATE TABLE replies (  -- of a language model, usable or not
 CREATE TABLE outside_texts (  -- coded texts that teach, but are no reviews and count in no figure
     text TEXT PRIMARY KEY,
     codes TEXT NOT NULL,  -- a JSON list of pairs: a topic's id and a label
-    last_topic INTEGER NOT NULL,
+    asked TEXT NOT NULL,  -- as in checks
     model INTEGER REFERENCES models ON DELETE SET NULL,  -- that has read it
     kinds TEXT,  -- JSON, for each finding: its label's position, whether it has an opinion, and is the whole text
     vectors BLOB  -- little-endian float16
@@ -183,9 +189,9 @@ CREATE VIEW code_sources (review, topic, label, finding) AS  -- a check outranks
     FROM assignments
     JOIN findings ON findings.id = assignments.finding
     LEFT JOIN checks ON checks.review = findings.review
-    WHERE checks.review IS NULL OR (
-        assignments.topic > checks.last_topic
-        AND NOT EXISTS (SELECT 1 FROM topics WHERE merged_into = assignments.topic AND id <= checks.last_topic)
+    WHERE checks.review IS NULL OR NOT EXISTS (
+        SELECT 1 FROM json_each(checks.asked) AS asked CROSS JOIN topics ON topics.id = asked.value
+        WHERE coalesce(topics.merged_into, topics.id) = assignments.topic
     ) OR EXISTS (
         SELECT 1 FROM check_codes JOIN topics ON topics.id = check_codes.topic
         WHERE check_codes.review = checks.review AND coalesce(topics.merged_into, topics.id) = assignments.topic

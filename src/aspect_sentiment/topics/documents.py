@@ -74,10 +74,11 @@ def _is_record(node: yaml.Node) -> bool:
     )
 
 
-def _under(name: str, node: yaml.Node, parent: str | None) -> Iterator[Listed]:
+def _under(name: str, node: yaml.Node, parent: str | None, description: Any = None) -> Iterator[Listed]:
     if parent is not None:
         raise ValueError(f"{_line(node)}: a codebook has two levels, and what is under {name!r:.60} would be a third.")
-    return _topics(node, name)
+    for each in _topics(node, name):
+        yield each._replace(fields={**each.fields, "parent_description": description}) if description else each
 
 
 def _topic(place: str, name: str, node: yaml.Node, parent: str | None) -> Iterator[Listed]:
@@ -93,16 +94,19 @@ def _topic(place: str, name: str, node: yaml.Node, parent: str | None) -> Iterat
     if pairs and not any(_is_field(key) for key, _ in pairs):
         yield from _under(name, node, parent)
         return
+    own_topics = None
     for key, value in pairs:
         if role_of(key) == "examples":
             fields["examples"] = [*fields.get("examples", ()), *_examples(value)]
         elif _holds_topics(key):
-            if value.value:
-                yield from _under(name, value, parent)
-                return
+            own_topics = own_topics or (value if value.value else None)
         else:
-            fields["description" if role_of(key) == "description" else key] = _plain(value) or None
-    yield Listed(place, name, fields)
+            is_description = key not in Topic._fields and role_of(key) == "description"
+            fields["description" if is_description else key] = _plain(value) or None
+    if own_topics:
+        yield from _under(name, own_topics, parent, fields.get("description"))
+    else:
+        yield Listed(place, name, fields)
 
 
 def _records(nodes: list[Any], parent: str | None) -> Iterator[Listed]:
@@ -116,7 +120,7 @@ def _records(nodes: list[Any], parent: str | None) -> Iterator[Listed]:
         own = [value for key, value in node.value if _holds_topics(key.value) and value.value]
         rest = [(key, value) for key, value in node.value if not _holds_topics(key.value)]
         for each in _records([yaml.MappingNode(node.tag, rest, node.start_mark)], parent):
-            yield from _under(each.name, own[0], parent) if own else [each]
+            yield from _under(each.name, own[0], parent, each.fields.get("description")) if own else [each]
 
 
 def _topics(node: yaml.Node | None, parent: str | None = None) -> Iterator[Listed]:
@@ -188,7 +192,7 @@ def topics_yaml(topics: Topics, notes: Mapping[str, str] | None = None) -> str:
     lines = [_ADVICE] if notes else []
     for name, fields in plain_topics(topics).items():
         is_short = fields.keys() <= {"examples"} and squashed(name) not in _WRAPPERS
-        keys = (key for key in ("parent", *Topic._fields) if key in fields or key == "examples")
+        keys = (key for key in ("parent", "parent_description", *Topic._fields) if key in fields or key == "examples")
         ordered: Any = fields.get("examples", []) if is_short else {key: fields.get(key, []) for key in keys}
         lines += [f"\n# {notes[name]}\n"] if notes else []
         lines.append(

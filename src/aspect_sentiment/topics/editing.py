@@ -1,6 +1,6 @@
 """Edits of a codebook's rows. No row is ever dropped and no id used again, so checks keep their topics."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -18,16 +18,10 @@ def _clean(name: str) -> str:
 
 
 class Tree:
-    """Topics under parents, with those that have left the codebook or were merged into others.
+    """Topics under parents, with those that have left the codebook or were merged into others."""
 
-    Where there are checks, `coded` has the topics that they use. Any other that has left comes back as a new one, or
-    the checks that were made without it would count as saying no to it.
-    """
-
-    def __init__(self, rows: Iterable[TopicRow], coded: Collection[int] | None = None) -> None:
+    def __init__(self, rows: Iterable[TopicRow]) -> None:
         self._rows = {row.id: row for row in rows}
-        gone = (row for row in self._rows.values() if not row.is_listed and row.merged_into is None)
-        self._forgotten = set() if coded is None else {row.id for row in gone if row.id not in coded}
 
     def rows(self) -> list[TopicRow]:
         """As they are stored. A parent leaves the codebook with its last topic."""
@@ -54,8 +48,8 @@ class Tree:
 
     def _named(self, name: str, is_parent: bool, is_listed: bool = True) -> TopicRow | None:
         alike = (row for row in self._rows.values() if (row.is_parent, row.is_listed) == (is_parent, is_listed))
-        known = (row for row in alike if is_listed or row.id not in self._forgotten)
-        return next((row for row in known if name_key(row.name) == name_key(name)), None)
+        named = (row for row in alike if name_key(row.name) == name_key(name))
+        return max(named, key=lambda row: row.id, default=None)
 
     def _refuse_taken(self, name: str, is_parent: bool, own: int | None = None) -> None:
         if (other := self._named(name, is_parent)) and other.id != own:
@@ -113,6 +107,8 @@ class Tree:
         heading, number = self._parent(parent), self._enter(name, is_parent=False)
         self._change(number, parent=heading, phrase=name)
         self._mean(number, topic)
+        if heading is not None and topic.parent_description:
+            self._change(heading, description=topic.parent_description)
         return number
 
     def rename(self, topic: Named, name: str) -> None:
@@ -207,6 +203,8 @@ class Tree:
         for name, topic in topics.items():
             if topic.parent and topic.parent not in headings:
                 headings[topic.parent] = self._enter(topic.parent, True, parents.get(name_key(topic.parent)))
+            if topic.parent and topic.parent_description:
+                self._change(headings[topic.parent], description=topic.parent_description)
             number = self._enter(name, False, known[name])
             self._change(number, parent=headings.get(topic.parent))
             self._mean(number, topic)

@@ -20,6 +20,7 @@ class _Columns(NamedTuple):
     name: str
     parent: str | None
     descriptions: list[str]  # the first that is filled counts
+    parent_descriptions: list[str]
     examples: list[str]
     ours: dict[str, str]  # the columns that only an export has, by field
 
@@ -51,6 +52,13 @@ def _name_columns(columns: Sequence[str], lines: Sequence[Line]) -> list[str]:
     return levels
 
 
+def _is_about(column: str, level: str, other_level: str) -> bool:
+    """Whether a heading shares more words with one level's, as "Theme description" does with "Main theme"."""
+    words = set(words_of(column))
+    shared, other = (words.intersection(words_of(each)) for each in (level, other_level))
+    return "parent" in words or len(shared) > len(other)
+
+
 def _columns(columns: Sequence[str], lines: Sequence[Line]) -> _Columns:
     levels = _name_columns(columns, lines)
     roles = {column: role_of(column) for column in columns}
@@ -62,10 +70,11 @@ def _columns(columns: Sequence[str], lines: Sequence[Line]) -> _Columns:
     if len(levels) > 2:
         raise ValueError(f"a codebook has two levels, but {listed(levels)} all hold names. Delete or rename one.")
     name, parent = levels[-1], levels[0] if len(levels) == 2 else None
-    of_topics = [c for c in descriptions if not parent or words_of(c)[0] != words_of(parent)[0]]
+    of_parents = [column for column in descriptions if parent and _is_about(column, parent, name)]
+    of_topics = [column for column in descriptions if column not in of_parents]
     examples = [column for column in columns if roles[column] == "examples"]
     ours = {role: column for column, role in roles.items() if role in ("read_as", "includes")}
-    return _Columns(name, parent, of_topics, examples, ours)
+    return _Columns(name, parent, of_topics, of_parents, examples, ours)
 
 
 def _fields(place: str, cells: dict[str, str], columns: _Columns) -> dict[str, Any]:
@@ -75,7 +84,8 @@ def _fields(place: str, cells: dict[str, str], columns: _Columns) -> dict[str, A
             fields["includes"] = json.loads(fields["includes"])
         except (ValueError, RecursionError):
             raise ValueError(f"{place}: the cell under {columns.ours['includes']!r} was changed. Clear it.") from None
-    fields["description"] = " ".join(next(filter(None, map(cells.get, columns.descriptions)), "").split())
+    for field, own in (("description", columns.descriptions), ("parent_description", columns.parent_descriptions)):
+        fields[field] = " ".join(next(filter(None, map(cells.get, own)), "").split())
     fields["examples"] = [phrase for column in columns.examples for phrase in split_examples(cells.get(column, ""))]
     if isinstance(fields.get("includes"), str):  # the user's own column, of what belongs to the topic
         fields["examples"] += split_examples(fields.pop("includes"))
@@ -106,8 +116,11 @@ def topics_in_rows(columns: Sequence[str], rows: Iterable[tuple[str, Row]]) -> I
     lines = [(place, cells) for place, cells in lines if cells.get(chosen.name) != chosen.name or len(cells) == 1]
     for parent, family in groupby(_with_parents(lines, chosen), lambda each: each.fields.get("parent")):
         own, topics = list(family), list[Listed]()
+        about_parent = next(filter(None, (each.fields.get("parent_description") for each in own)), None)
         if parent and not any(each.name for each in own):
-            own[0] = Listed(own[0].place, parent, {**own[0].fields, "parent": None})
+            own[0] = Listed(own[0].place, parent, {"description": about_parent, **own[0].fields, "parent": None})
+        elif not own[0].name:  # the parent has a row to itself
+            about_parent = about_parent or own[0].fields.get("description")
         for each in own:
             goes_on = topics and name_key(each.name) in ("", name_key(topics[-1].name))
             if goes_on and each.fields.get("description") in (None, topics[-1].fields.get("description")):
@@ -117,7 +130,9 @@ def topics_in_rows(columns: Sequence[str], rows: Iterable[tuple[str, Row]]) -> I
                 topics.append(each)
             elif topics or not parent:
                 raise ValueError(f"{each.place} has nothing under {chosen.name!r:.60}. Name its topic, or delete it.")
-        yield from topics
+        for each in topics:
+            about = about_parent if each.fields.get("parent") else None
+            yield each._replace(fields={**each.fields, "parent_description": about})
 
 
 def read_sheet(path: Path, delimiter: str | None = None) -> Iterator[Listed]:
@@ -145,6 +160,7 @@ def sheet_rows(topics: Topics) -> tuple[Types, list[Row]]:
             "topic": name,
             "description": topic.description,
             "examples": _examples_cell(topic.examples),
+            "parent description": topic.parent_description,
             "read as": topic.read_as,
             "includes": plain_topics(dict(topic.includes)) or None,
         }

@@ -3,9 +3,11 @@
 from functools import partial
 from typing import Any
 
+from ..analysis.undoing import Extent
 from ..processing.topic_requests import parse_topics, plain_topics
 from ..report.phrasing import counted
 from ..reviews.options import ReadingOptions
+from ..store.versions import forget_versions
 from .desk import Desk
 from .history import REVIEWS, Step
 from .jobs import Job
@@ -49,11 +51,18 @@ def _start(desk: Desk, uploads: Uploads, order: dict[str, Any]) -> None:
     desk.start(Job(f"Adding {name}", keeps_others_out=True), partial(_add, desk, uploads, order), order)
 
 
+def _forget_what_is_past_undoing(desk: Desk, now: Extent) -> None:
+    oldest = next((step.before for step in desk.history.done if step.part == REVIEWS), now)
+    with desk.analysis.database.writing():
+        forget_versions(desk.analysis.database, oldest["last_version"])
+
+
 def _add(desk: Desk, uploads: Uploads, order: dict[str, Any], job: Job) -> None:
     """The order keeps the state before its first attempt, so that one Undo takes back all its parts."""
     path = uploads.path(order["upload"])
-    before = order.setdefault("before", REVIEWS.read(desk.analysis))
+    before = REVIEWS.upgraded(desk.analysis, order.setdefault("before", REVIEWS.read(desk.analysis)))
     desk.write_notes()
+    _forget_what_is_past_undoing(desk, before)
     if order["model"]:
         desk.use_model(order["model"])
     try:

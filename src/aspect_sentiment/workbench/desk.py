@@ -58,7 +58,9 @@ class Desk:
         """Notes that are lost or damaged cost the history, and nothing of the analysis."""
         with suppress(OSError, ValueError, KeyError, TypeError):
             notes = json.loads(self._notes.read_bytes())
-            self.history = History(*([Step.of(step) for step in notes[name]] for name in ("done", "undone")))
+            self.history = History(
+                *([Step.of(step, self.analysis) for step in notes[name]] for name in ("done", "undone"))
+            )
             self.pending, self.proposal = notes["pending"], notes["proposal"]
 
     def write_notes(self) -> None:

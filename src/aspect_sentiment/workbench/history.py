@@ -42,6 +42,15 @@ class Part:
         else:
             analysis.cut_back(value)
 
+    def upgraded(self, analysis: Analysis, value: Any) -> Any:
+        """A value that may have been noted beside a store of format 1."""
+        if self.kind == "reviews":
+            return {"last_version": 0} | value
+        if self.kind == "check" and value and isinstance(last := value[1], int):
+            asked = [row["id"] for row in analysis.codebook.state() if row["phrase"] and row["id"] <= last]
+            return [value[0], sorted(asked), *value[2:]]
+        return value
+
 
 CODEBOOK, REVIEWS = Part("codebook"), Part("reviews")
 
@@ -55,8 +64,10 @@ class Step:
     id: str = field(default_factory=lambda: uuid.uuid4().hex)
 
     @classmethod
-    def of(cls, stored: dict[str, Any]) -> "Step":
-        return cls(stored["title"], Part(**stored["part"]), stored["before"], stored["after"], stored["id"])
+    def of(cls, stored: dict[str, Any], analysis: Analysis) -> "Step":
+        part = Part(**stored["part"])
+        before, after = (part.upgraded(analysis, stored[name]) for name in ("before", "after"))
+        return cls(stored["title"], part, before, after, stored["id"])
 
 
 @dataclass

@@ -5,7 +5,7 @@ import { createContext } from "./vendor/preact.js";
 
 const POLL_MILLISECONDS = 1000;
 const NO_WAY_BACK =
-  "Its new reviews leave the analysis. Neither this nor anything else that you undid can then be redone.";
+  "Its new reviews and its edits leave the analysis. Neither this nor anything else that you undid can then be redone.";
 
 export const Desk = createContext();
 export const useDesk = () => useContext(Desk);

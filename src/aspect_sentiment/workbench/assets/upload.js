@@ -49,7 +49,7 @@ function Effect({ added }) {
     ${
       added.changed > 0 &&
       html`<p class="warning">${counted(added.changed, "stored review")} will be replaced by what this file says.
-        ${" "}Undo does not bring the earlier versions back, and a review whose text changes loses its check.</p>`
+        ${" "}A review whose text changes loses its check. Undo brings both back.</p>`
     }`;
 }
 

@@ -115,6 +115,16 @@ def test_ratings_on_another_scale_are_converted_only_when_it_is_named(topical_pi
     assert analysis.reviews()["rating"].tolist() == [5, 1, 5, 1]
 
 
+def test_a_word_does_not_change_its_step_because_an_export_lacks_another(topical_pipe):
+    steps = ["Poor", "Fair", "Good", "Very good", "Excellent"]
+    analysis = analyse([{"text": GOOD, "rating": step} for step in steps], TOPICS, topical_pipe)
+    later = [{"text": BAD, "rating": step} for step in steps[:4]]
+    with pytest.raises(ValueError, match=r"'poor' seems to be 2, and in the earlier exports it was 1.*`rating_scale`"):
+        analysis.add(later)
+    analysis.add(later, rating_scale=steps)
+    assert analysis.reviews()["rating"].tolist() == [1, 2, 3, 4, 5, 1, 2, 3, 4]
+
+
 def keyed(*rows):
     return [{"id": key, "text": text, "shop": shop} for key, text, shop in rows]
 

@@ -25,6 +25,11 @@ def read(source, **options):
             "Coding 2024\n\nReview;Theme;Sentiment\nONE; PRICE ;Neg\n;Food, Drink;pos\nTWO;Staff;neg\nZERO;none;\n",
             LABELLED,
         ),
+        (
+            "no;text;code;note\n1;ONE;price;\n;;food, drink;hard\n2;TWO;staff;\n3;;price;\n;;price;\n4;ZERO;;\n",
+            MENTIONS,
+        ),
+        ("text;price;food, drink;staff\nONE;1;1;0\n;0;0;1\nTWO;0;0;1\nZERO;0;0;0\n", MENTIONS),
         ("comment;codes\nONE;price, food, drink\nTWO;staff\nZERO;\n", MENTIONS),
         ("comment;codes\nONE;price (negative) | food, drink: positive\nTWO;staff - negative\nZERO;-\n", LABELLED),
         ("text;Code 1;Code 2;notes\nONE;price;food, drink;hard\nTWO;;staff;\nZERO;;;\n", MENTIONS),

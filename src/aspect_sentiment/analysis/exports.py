@@ -8,7 +8,7 @@ from typing import Any
 
 from ..corpora.prediction_columns import saved_columns
 from ..reviews.options import NO_COLUMN, ReadingOptions
-from ..reviews.records import RatingScale, Review
+from ..reviews.records import Review
 from ..reviews.table import ReviewTable, preview, read_reviews
 from ..store.reviews import Layout, digest_of
 from ..tables.cells import column_key, listed, matching_columns
@@ -91,14 +91,20 @@ def _stored_names(table: ReviewTable, layout: Layout) -> dict[str, str]:
     return names
 
 
-def _check_scale(table: ReviewTable, stored: RatingScale | None, is_named: bool) -> None:
+def _check_scale(table: ReviewTable, layout: Layout) -> None:
     """A few ratings may not show their scale, so one that differs is converted only if the user has named it."""
-    own = table.reading.rating_scale
-    if own and stored and not is_named and (own.high, own.is_turned) != (stored.high, stored.is_turned):
+    own, stored = table.reading.rating_scale, layout.rating_scale
+    if own and stored and (own.high, own.is_turned) != (stored.high, stored.is_turned):
         raise ValueError(
             f"The ratings of {table.name} seem to run from {own}, and the earlier ones from {stored}. "
             "Say which scale it has with `rating_scale`, such as 1-5."
         )
+    for words, step in table.rating_words.items():
+        if (earlier := layout.rating_words.get(words, step)) != step:
+            raise ValueError(
+                f"In {table.name} the rating {words!r:.40} seems to be {step:g}, and in the earlier exports it was "
+                f"{earlier:g}. Give all the steps from worst to best as `rating_scale`, such as 'poor,fair,good'."
+            )
 
 
 def _layout_with(table: ReviewTable, names: dict[str, str], options: ReadingOptions, layout: Layout) -> Layout:
@@ -121,6 +127,7 @@ def _layout_with(table: ReviewTable, names: dict[str, str], options: ReadingOpti
         rating_scale=layout.rating_scale or reading.rating_scale,
         date_column=column(layout.date_column, reading.date_column),
         given=given,
+        rating_words=table.rating_words | layout.rating_words,
     )
 
 
@@ -154,7 +161,8 @@ def read_exports(sources: Sequence[Any], options: ReadingOptions, layout: Layout
         table = read_reviews(source, own)
         if saved_columns(list(table.types), (review.cells for review in table)):
             raise ValueError(f"{table.name} holds predictions already. Analyse the file that they were made from.")
-        _check_scale(table, layout.rating_scale, own.rating_scale is not None)
+        if own.rating_scale is None:
+            _check_scale(table, layout)
         names = _stored_names(table, layout)
         layout = _layout_with(table, names, own, layout)
         incoming = Incoming(table, layout, names)

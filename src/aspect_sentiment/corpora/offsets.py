@@ -3,8 +3,8 @@
 import logging
 from collections.abc import Sequence
 
-from ..processing.words import Span, is_boundary, plain
-from .records import Record, opinions_of, pair_of, span_of
+from ..processing.words import Span, is_boundary
+from .records import Record, make_aspect, opinions_of, pair_of, span_of
 
 logger = logging.getLogger(__name__)
 
@@ -19,18 +19,23 @@ def from_utf16(text: str, offset: int) -> int:
     return len(text) + offset - units
 
 
+def stands_at(text: str, span: Span, words: str) -> bool:
+    try:
+        make_aspect(text, *span, None, words)
+    except ValueError:
+        return False
+    return True
+
+
 def locate(text: str, span: Span, words: str) -> Span:
     """Where `words` stand, if another way of counting explains why `span` misses them. Otherwise `span` itself.
 
     Tools count an emoji as two, and some count `\\r\\n` as one. Nothing else can move an offset.
     """
-    wanted = plain(words).lower().split()
     shifts = range(-sum(character > "\uffff" for character in text[: span[0]]), text.count("\r\n") + 1)
     nearby = [(span[0] + shift, span[0] + shift + len(words)) for shift in sorted(shifts, key=abs)]
-    for start, end in (span, (from_utf16(text, span[0]), from_utf16(text, span[1])), *nearby):
-        if 0 <= start < end <= len(text) and plain(text[start:end]).lower().split() == wanted:
-            return start, end
-    return span
+    places = (span, (from_utf16(text, span[0]), from_utf16(text, span[1])), *nearby)
+    return next((place for place in places if stands_at(text, place, words)), span)
 
 
 def trimmed(text: str, span: Span) -> Span:

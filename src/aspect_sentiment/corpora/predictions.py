@@ -20,7 +20,7 @@ from ..processing.topic_requests import name_key
 from ..processing.words import Span, plain
 from ..tables.cells import TEXT_NAMES, Row, is_blank, matching_columns
 from ..tables.escapes import ROW
-from .offsets import locate
+from .offsets import locate, stands_at
 from .opinions import nearest_pair
 from .prediction_columns import COLUMN, NESTED, saved_columns
 from .records import Problems, whole_number
@@ -103,10 +103,8 @@ def _mentions(text: str, kind: str, words: str | None, offsets: Span | None) -> 
     """Where `words` may be: at their offsets if they stand there, or else at the nearest mention, or else at any."""
     if words is None:
         return []
-    if offsets:
-        start, end = locate(text, offsets, words)
-        if 0 <= start < end <= len(text) and plain(text[start:end]).lower().split() == plain(words).lower().split():
-            return [(start, end)]
+    if offsets and stands_at(text, place := locate(text, offsets, words), words):
+        return [place]
     mentions = TermFinder(text).mentions(words)
     if not mentions:
         raise ValueError(f"the {kind} {words!r:.60} is not in the text")

@@ -17,6 +17,11 @@ class Rated(NamedTuple):
     tally: Tally
     ratings: Ratings
 
+    def words(self) -> dict[str, float]:
+        """The rating of each cell that has words and no number."""
+        values = self.ratings.values.items()
+        return {mark.words: value for cell, value in values if (mark := read_mark(cell)) and mark.value is None}
+
     def left_out(self) -> list[str]:
         odd = {cell: count for cell, count in self.tally.counts.most_common() if cell not in self.ratings.values}
         if not odd:

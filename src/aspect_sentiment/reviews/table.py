@@ -165,6 +165,10 @@ class ReviewTable:
                 "where an emoji counts as two. Write CSV, JSON Lines or Parquet."
             )
 
+    @property
+    def rating_words(self) -> dict[str, float]:
+        return self._rated.words() if self._rated else {}
+
     def _rating(self, row: Row) -> float | None:
         return self._rated.ratings.values.get(self._rated.tally.key_in(row)) if self._rated else None
 

@@ -35,6 +35,7 @@ class Layout:
     rating_scale: RatingScale | None = None
     date_column: str | None = None
     given: dict[str, Any] = field(default_factory=dict)
+    rating_words: dict[str, float] = field(default_factory=dict)  # the step of each, where ratings are words
 
 
 @dataclass(frozen=True)

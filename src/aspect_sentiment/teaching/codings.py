@@ -26,6 +26,8 @@ _NO_TOPIC = {"", "none", "no topic", "n/a", "-", "[]"}
 MOST_PARTS = 8  # of a topic's name that holds separators
 
 Codes = list[tuple[int, str | None]]  # a topic's id, and a label or none
+Identity = tuple[int | None, str | None, str | None]  # a review's number, key and text
+NO_IDENTITY: Identity = (None, None, None)
 
 
 @dataclass
@@ -167,14 +169,32 @@ class _Columns:
             if (label := self.known.label(_words(row.get(column)))) or _is_yes(row.get(column), column):
                 yield topic, label
 
-    def identity(self, row: Row) -> tuple[int | None, str | None, str | None]:
+    def identity(self, row: Row) -> Identity:
         number, key = (_words(row.get(column)) if column else "" for column in (self.review, self.key))
         text = "\n".join(cell_text(row[column]) for column in self.texts if not is_blank(row.get(column)))
         return int(number) if number else None, key or None, text or None
 
 
+def _rows_with_reviews(numbered: Sequence[tuple[int, Row]], columns: _Columns) -> Iterator[tuple[int, Row, Identity]]:
+    """A row with codes alone, as below merged cells, is about the review above. One with cells of its own where every
+    review has one, as an id, is a respondent who wrote nothing.
+    """
+    identities = [columns.identity(row) for _, row in numbered]
+    known = [row for (_, row), identity in zip(numbered, identities, strict=True) if identity != NO_IDENTITY]
+    coding = {*columns.topics, *columns.labels.values(), columns.checked}
+    own = [c for c in (known[0] if known else ()) if c not in coding and not any(is_blank(r.get(c)) for r in known)]
+    above, latest = Row(), NO_IDENTITY
+    for (number, row), identity in zip(numbered, identities, strict=True):
+        if identity != NO_IDENTITY:
+            above, latest = row, identity
+        elif columns.marks or any(not is_blank(row.get(c)) and row[c] != above.get(c) for c in own):
+            latest = NO_IDENTITY
+        if latest != NO_IDENTITY:
+            yield number, row, latest
+
+
 def read_codings(source: Any, known: Vocabulary, options: ReadingOptions) -> Codings:
-    """Rows for the same review are joined. One with codes alone, as below merged cells, belongs to the row above."""
+    """Rows for the same review are joined."""
     key = [known.key_column] if known.key_column else []
     opened = open_source(source, options, lambda cells: bool(matching_columns(cells, key)))
     table = opened.read(True)
@@ -188,14 +208,12 @@ def read_codings(source: Any, known: Vocabulary, options: ReadingOptions) -> Cod
             f"{opened.name} has no column named like 'topic' or 'code', and none that is named after a topic. "
             f"It has {listed(table.columns)}."
         )
-    codings: dict[object, Coding] = {}
-    own_rows: dict[object, list[tuple[str, Row]]] = {}
-    known_as: object = None
-    for number, row in numbered:
-        identity, place = columns.identity(row), f"{opened.name}, row {number}"
-        if identity != (None, None, None):
-            known_as = next((kind, " ".join(str(own).split())) for kind, own in enumerate(identity) if own is not None)
-            codings.setdefault(known_as, Coding(place, *identity))
+    codings: dict[tuple[int, str], Coding] = {}
+    own_rows: dict[tuple[int, str], list[tuple[str, Row]]] = {}
+    for number, row, identity in _rows_with_reviews(numbered, columns):
+        place = f"{opened.name}, row {number}"
+        known_as = next((kind, " ".join(str(own).split())) for kind, own in enumerate(identity) if own is not None)
+        codings.setdefault(known_as, Coding(place, *identity))
         own_rows.setdefault(known_as, []).append((place, row))
     for known_as, coding in codings.items():
         _fill(coding, own_rows[known_as], columns)

@@ -6,7 +6,7 @@ ENV PIP_NO_CACHE_DIR=1 HF_HUB_DISABLE_TELEMETRY=1
 COPY constraints.txt /tmp/
 RUN pip install --no-deps -c /tmp/constraints.txt torch --index-url https://download.pytorch.org/whl/cpu
 COPY . /tmp/source
-RUN pip install -c /tmp/constraints.txt '/tmp/source[serve,onnx]' && rm -r /tmp/source
+RUN pip install -c /tmp/constraints.txt '/tmp/source[serve]' && rm -r /tmp/source
 
 RUN useradd --create-home --uid 1000 app
 USER 1000

@@ -8,7 +8,6 @@ from setuptools import find_packages, setup
 HERE = Path(__file__).parent
 MAPPED = ["configuration", "processing", "hub", "modeling", "pipelines", "recipes", "model_cards"]
 PACKAGES = {f"aspect_sentiment.{folder}": folder for folder in MAPPED}
-ONNX = ["onnx>=1.24", "onnxruntime>=1.32", "onnxscript>=0.7.2"]
 DEMO = ["gradio>=6.34"]
 CHECKS = ["build", "hypothesis", "import-linter", "mypy", "playwright", "pytest", "pytest-xdist", "ruff"]
 SERVE = ["fastapi>=0.168.5", "pydantic>=2.14", "uvicorn>=0.58"]
@@ -48,6 +47,9 @@ setup(
         "huggingface-hub>=2.8",
         "safetensors>=0.8",
         "peft>=0.22",
+        "onnx>=1.24",
+        "onnxruntime>=1.32",
+        "onnxscript>=0.7.2",
         "openpyxl>=3.1.5",
         "python-calamine>=0.11",
         "py3langid>=0.4",
@@ -64,8 +66,10 @@ setup(
         # These come with the packages above, which set their versions.
         "httpx2",
         "jinja2",
+        "joblib",
         "networkx",
         "numpy",
+        "onnx-ir",
         "pandas",
         "psutil",
         "pyarrow",
@@ -77,10 +81,9 @@ setup(
         "tqdm",
     ],
     extras_require={
-        "onnx": ONNX,
         "demo": DEMO,
         "serve": SERVE,
-        "dev": [*ONNX, *DEMO, *SERVE, *CHECKS],
+        "dev": [*DEMO, *SERVE, *CHECKS],
     },
     entry_points={"console_scripts": ["aspect-sentiment = aspect_sentiment_launcher:main"]},
 )

@@ -21,7 +21,7 @@ from typing import Any
 import torch
 from tables import CURVE, ROOT, saved_runs, update_pages
 
-from aspect_sentiment.configuration.configuration_base import DEFAULT_LABELS
+from aspect_sentiment.configuration.default_labels import DEFAULT_LABELS
 from aspect_sentiment.corpora.loading import load_splits
 from aspect_sentiment.corpora.records import Record, make_record, span_of, text_key
 from aspect_sentiment.evaluation.outcomes import Outcome, label_keys, predict_records

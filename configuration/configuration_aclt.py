@@ -25,6 +25,10 @@ class AcltConfig(AspectSentimentConfig):
     def one_aspect_per_row(self) -> bool:
         return self.encoding == "pair"
 
+    @property
+    def judges_aspects_apart(self) -> bool:
+        return True
+
     def check(self) -> None:
         super().check()
         self._require_choice("encoding", ("shared", "pair"))

@@ -6,10 +6,11 @@ from typing import Any, ClassVar
 
 from transformers import AutoConfig, PreTrainedConfig
 
+from .default_labels import DEFAULT_LABELS
+
 FORMAT_VERSION = 1
 TASK = "aspect-sentiment"
 ENTRY_MODULE = "remote_entry"
-DEFAULT_LABELS = ("negative", "neutral", "positive")
 IS_REMOTE_CODE = __name__.startswith("transformers_modules")
 
 
@@ -74,6 +75,11 @@ class AspectSentimentConfig(PreTrainedConfig):
     @property
     def one_aspect_per_row(self) -> bool:
         """Whether each aspect gets an encoder input of its own, which names it after the text."""
+        return False
+
+    @property
+    def judges_aspects_apart(self) -> bool:
+        """Whether an aspect's label stays the same whichever others are judged beside it."""
         return False
 
     def check(self) -> None:

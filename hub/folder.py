@@ -24,6 +24,7 @@ OPTIONAL_FILES = (
     "model-?????-of-?????.safetensors",
     "encoder.onnx",
     "encoder.onnx.data",
+    "head-*.onnx",
     "added_tokens.json",
     "special_tokens_map.json",
     "generator_tokenizer/*",

@@ -14,7 +14,7 @@ from torch.nn import functional
 from transformers import AutoModelForCausalLM, DynamicCache
 
 from ..configuration.configuration_rilgnet import RilgnetConfig
-from ..processing.rows import pad
+from ..processing.processor import pad
 from .checkpointing import load_tokenizer
 from .cpu_kernels import fast_products
 

@@ -11,6 +11,12 @@ from torch import Tensor
 SCORE_RANGE = 20.0
 
 
+def _diagonals(matrices: Tensor) -> Tensor:
+    """`Tensor.diagonal`, in a form that ONNX has a cheap operator for."""
+    positions = torch.arange(matrices.shape[1], device=matrices.device)
+    return matrices.gather(1, positions.expand(matrices.shape[0], 1, -1))[:, 0]
+
+
 def tree_marginals(
     edge_scores: Tensor, root_scores: Tensor, nodes: Tensor, may_root: Tensor | None = None, single_root: bool = False
 ) -> tuple[Tensor, Tensor]:
@@ -38,8 +44,9 @@ def tree_marginals(
     place = torch.device("cpu") if device.type == "mps" else device  # MPS has no float64; autocast leaves it alone
     edge_scores, root_scores, nodes = edge_scores.to(place).double(), root_scores.to(place).double(), nodes.to(place)
     may_root = nodes if may_root is None else may_root.to(place)
-    size = nodes.shape[1]
-    may_link = nodes[:, :, None] & nodes[:, None, :] & ~torch.eye(size, dtype=torch.bool, device=place)
+    positions = torch.arange(nodes.shape[1], device=place)
+    diagonal = positions[:, None] == positions
+    may_link = nodes[:, :, None] & nodes[:, None, :] & ~diagonal
 
     # Every tree picks one parent for each child, so shifting all of a child's choices changes no probability.
     allowed = torch.cat([may_root[:, None], may_link], dim=1)
@@ -49,14 +56,14 @@ def tree_marginals(
 
     degrees = edge_weights.sum(dim=1) + ~nodes  # padding gets a block of the identity
     if single_root:
-        laplacian = torch.diag_embed(degrees) - edge_weights
+        laplacian = torch.where(diagonal, degrees[:, None], -edge_weights)
         inverse = torch.linalg.inv_ex(torch.cat([root_weights[:, None], laplacian[:, 1:]], dim=1)).inverse
         roots = root_weights * inverse[:, :, 0]
-        inverse = inverse * (torch.arange(size, device=place) > 0)
+        inverse = inverse * (positions > 0)
     else:
-        inverse = torch.linalg.inv_ex(torch.diag_embed(degrees + root_weights) - edge_weights).inverse
-        roots = root_weights * inverse.diagonal(dim1=1, dim2=2)
-    edges = edge_weights * (inverse.diagonal(dim1=1, dim2=2)[:, None] - inverse.transpose(1, 2))
+        inverse = torch.linalg.inv_ex(torch.where(diagonal, (degrees + root_weights)[:, None], -edge_weights)).inverse
+        roots = root_weights * _diagonals(inverse)
+    edges = edge_weights * (_diagonals(inverse)[:, None] - inverse.transpose(1, 2))
     return edges.clamp(0, 1).to(dtype).to(device), roots.clamp(0, 1).to(dtype).to(device)
 
 

@@ -1,7 +1,7 @@
 """ACLT: aspect-centric latent trees (Zhou et al., EMNLP 2021). Equation numbers are the paper's."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor, nn
@@ -32,6 +32,15 @@ class AcltOutput(AspectSentimentOutput):
     root_losses: Tensor | None = None
     edge_marginals: Tensor | None = None
     root_marginals: Tensor | None = None
+
+
+class Forest(NamedTuple):
+    """What the trees of a batch are made from, with an entry for each row."""
+
+    states: Tensor
+    edge_scores: Tensor
+    root_scores: Tensor
+    nodes: Tensor
 
 
 class AcltTreeInducer(nn.Module):
@@ -87,19 +96,35 @@ class AcltForAspectSentiment(AspectSentimentModel):
             self.tree_encoder = AcltGraphConvolution(self.width, config.gcn_layers)
         self.post_init()
 
+    def _readout(self, aspects: Tensor, dtype: torch.dtype) -> Tensor:
+        """The paper reads the first token's state, which knows the aspect only if the input names it."""
+        first = torch.arange(aspects.shape[-1], device=aspects.device) == 0
+        return mean_weights(first.expand_as(aspects) if self.config.one_aspect_per_row else aspects, dtype)
+
+    def forest(self, states: Tensor, text_mask: Tensor) -> Forest:
+        assert self.tree_inducer is not None
+        edge_scores, root_scores = self.tree_inducer(states)
+        first = torch.arange(states.shape[1], device=states.device) == 0
+        return Forest(states, edge_scores, root_scores, text_mask | first)
+
+    def read_trees(self, forest: Forest, rows: Tensor, aspects: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        """The features, edge marginals and root marginals of `[trees, tokens]` aspects, each in one of `rows`."""
+        assert self.tree_inducer is not None
+        states, edge_scores, root_scores, nodes = (each.index_select(0, rows) for each in forest)
+        edges, roots = self.tree_inducer.marginals(edge_scores, root_scores, nodes, aspects)
+        dtype = states.dtype
+        weights, readout = mean_weights(aspects, dtype), self._readout(aspects, dtype)
+        return self.tree_encoder(states, edges.to(dtype), roots.to(dtype), weights, readout).to(dtype), edges, roots
+
     def classify(
         self, states: Tensor, input_ids: Tensor, text_mask: Tensor, aspect_spans: Tensor, output_structure: bool = False
     ) -> AcltOutput:
         length = states.shape[1]
         aspects = span_mask(aspect_spans, length)
-        first = torch.arange(length, device=states.device) == 0
-        # The paper reads the first token's state, which knows the aspect only if the input names it.
-        readout = mean_weights(first.expand_as(aspects) if self.config.one_aspect_per_row else aspects, states.dtype)
         if self.tree_inducer is None:
-            return AcltOutput(logits=self.classifier(self.dropout(readout @ states)))
+            return AcltOutput(logits=self.classifier(self.dropout(self._readout(aspects, states.dtype) @ states)))
 
-        edge_scores, root_scores = self.tree_inducer(states)
-        nodes = text_mask | first
+        forest = self.forest(states, text_mask)
         present = aspects.any(dim=2)
         features = states.new_zeros(*present.shape, self.width)
         root_losses = torch.zeros(present.shape, device=states.device)
@@ -109,16 +134,7 @@ class AcltForAspectSentiment(AspectSentimentModel):
         for group in present.nonzero().split(max(GROUP_ENTRIES // (length * (length + self.width)), 1)):
             rows, slots = group.unbind(dim=1)
             aspect = aspects[rows, slots]
-            edges, roots = self.tree_inducer.marginals(
-                edge_scores.index_select(0, rows), root_scores.index_select(0, rows), nodes[rows], aspect
-            )
-            features[rows, slots] = self.tree_encoder(
-                states.index_select(0, rows),
-                edges.to(states.dtype),
-                roots.to(states.dtype),
-                mean_weights(aspect, states.dtype),
-                readout[rows, slots],
-            ).to(states.dtype)
+            features[rows, slots], edges, roots = self.read_trees(forest, rows, aspect)
             root_losses[rows, slots] = root_refinement_loss(roots, aspect).float()
             if all_edges is not None and all_roots is not None:
                 all_edges[rows, slots], all_roots[rows, slots] = edges.float(), roots.float()

@@ -18,6 +18,7 @@ from .heads import AspectTagger, SentimentClassifier, binary_loss
 from .opinion_heads import OpinionLinker, OpinionSpanScorer, PairReader, RequestScorer
 from .span_pooling import mean_weights
 from .topic_head import CONTEXT_WEIGHT, TopicHead, phrase_vectors
+from .torch_network import TorchNetwork
 
 
 class LossTerm(NamedTuple):
@@ -103,6 +104,10 @@ class AspectSentimentModel(AspectSentimentPreTrainedModel):
 
     def set_input_embeddings(self, value: nn.Module) -> None:
         self.encoder.set_input_embeddings(value)
+
+    def network(self) -> Any:
+        """What inference runs: this model's layers, or the graphs of them all that an int8 export brings."""
+        return getattr(self.encoder, "network", None) or TorchNetwork(self)
 
     def _run_encoder(self, input_ids: Tensor, attention_mask: Tensor, **optional: Any) -> Any:
         """The encoder's output. Some encoders refuse a keyword that they do not use, even if it is `None`."""

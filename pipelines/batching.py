@@ -1,6 +1,10 @@
 """Grouping texts into pools that bound memory, and encoder inputs into batches with little padding."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextvars import ContextVar
+from typing import TypeVar
 
 from ..processing.text_requests import Request
 
@@ -10,6 +14,12 @@ POOL_MENTIONS = 8192
 CPU_BATCH_TOKENS = 1024
 ACCELERATOR_BATCH_TOKENS = 32_768
 PADDING_SHARE = 0.02  # of the token budget, in one batch
+
+Item = TypeVar("Item")
+Outcome = TypeVar("Outcome")
+
+# Called before each batch, on the caller's thread. A server raises in it to stop work that nobody waits for.
+before_batch: ContextVar[Callable[[], None]] = ContextVar("before_batch", default=lambda: None)
 
 
 def pools(requests: Iterable[Request]) -> Iterator[list[Request]]:
@@ -49,3 +59,21 @@ def batches_by_length(lengths: Sequence[int], device_type: str, max_rows: int | 
         batch.append(index)
     if batch:
         yield batch
+
+
+def map_on_threads(work: Callable[[Item], Outcome], items: Iterable[Item], threads: int) -> Iterator[Outcome]:
+    """`map`, which draws only a few items ahead, so that an error or an interruption ends it soon."""
+    if threads <= 1:
+        yield from map(work, items)
+        return
+    started: deque[Future[Outcome]] = deque()
+    executor = ThreadPoolExecutor(threads)
+    try:
+        for item in items:
+            started.append(executor.submit(work, item))
+            if len(started) > 2 * threads:
+                yield started.popleft().result()
+        while started:
+            yield started.popleft().result()
+    finally:
+        executor.shutdown(cancel_futures=True)

@@ -7,10 +7,10 @@ from typing import Any
 import torch
 from torch import Tensor
 
+from ..modeling.torch_network import TorchNetwork
 from ..processing.rows import Row, pair_spans
 from ..processing.words import Pair, Span, Word, overlaps
-from .inference import batches, calibrated, encode
-from .model_protocol import SentimentModel
+from .inference import batches, encode, placed_batch
 from .result_fields import Result, WeightedWord
 from .trees import decode_tree
 
@@ -35,12 +35,14 @@ def _log_odds(logits: Tensor) -> Tensor:
     return logits - logits[..., None, :].masked_fill(own, -torch.inf).logsumexp(dim=-1)
 
 
-def _pair_logits(model: SentimentModel, rows: list[Row], batch_size: int | None) -> Tensor:
+def _pair_logits(model: Any, rows: list[Row], batch_size: int | None) -> Tensor:
     """`[rows, pairs, classes]` for variants of one row. An aspect without an opinion is judged as a whole."""
     row, logits = rows[0], torch.zeros(len(rows), len(rows[0].pairs), len(model.config.labels))
-    asked = pair_spans([row]).to(model.device)
-    for indices, batch in batches(model, rows, batch_size):
-        states, text_mask = encode(model, batch), batch["text_mask"]
+    network: Any = TorchNetwork(model)
+    asked = network.place(pair_spans([row]))
+    for indices in batches(rows, network, batch_size):
+        batch = placed_batch(model.processor, network, [rows[index] for index in indices])
+        states, text_mask = encode(network, batch), batch["text_mask"]
         of_aspects = model.classify(states, batch["input_ids"], text_mask, batch["aspect_spans"]).logits
         if model.config.opinions:
             of_pairs = model.read_pairs(states, text_mask, asked.expand(len(indices), -1, -1, -1)).logits
@@ -50,7 +52,7 @@ def _pair_logits(model: SentimentModel, rows: list[Row], batch_size: int | None)
     return logits
 
 
-def _evidence(model: SentimentModel, row: Row, words: list[Word], batch_size: int | None) -> list[list[WeightedWord]]:
+def _evidence(model: Any, row: Row, words: list[Word], batch_size: int | None) -> list[list[WeightedWord]]:
     """For each pair, the words whose masking most lowers the odds of its label, with their shares of that loss."""
     tokenizer = model.processor.tokenizer
     blanks = tokenizer.mask_token_id, tokenizer.unk_token_id, tokenizer.pad_token_id, 0
@@ -85,11 +87,11 @@ def _tree(output: Any, row: Row, words: list[Word], slot: int) -> Result:
     return {"tree": [describe(row.tokens.text, word, head=head, weight=weight) for word, head, weight in nodes]}
 
 
-def _rounds(model: SentimentModel, output: Any, row: Row, words: list[Word], slot: int) -> Result:
+def _rounds(model: Any, output: Any, row: Row, words: list[Word], slot: int) -> Result:
     """RILGNet's word attention, its last round's correlations, and each round's verdict."""
     text = row.tokens.text
     attention = (word_membership(row, words) @ output.word_attention[0, slot].float().cpu()).tolist()
-    scores, labels = calibrated(output.round_logits[0, slot], model).max(dim=1)
+    scores, labels = (output.round_logits[0, slot].float() / model.config.temperature).softmax(dim=1).max(dim=1)
     guides = [None, *output.generated_sentences[0][slot]] if output.generated_sentences else [None] * len(scores)
     return {
         "attention": [describe(text, word, weight=weight) for word, weight in zip(words, attention, strict=True)],
@@ -104,7 +106,7 @@ def _rounds(model: SentimentModel, output: Any, row: Row, words: list[Word], slo
     }
 
 
-def _structures(model: SentimentModel, row: Row, words: list[Word]) -> dict[Span, Result]:
+def _structures(model: Any, row: Row, words: list[Word]) -> dict[Span, Result]:
     """What the architecture's own layers made of the aspects of `row.pairs`."""
     batch = {name: tensor.to(model.device) for name, tensor in model.processor.collate([row]).items()}
     output = model(**batch, output_structure=True, return_dict=True)
@@ -117,7 +119,7 @@ def _structures(model: SentimentModel, row: Row, words: list[Word]) -> dict[Span
 
 @torch.inference_mode()
 def explain_request(
-    model: SentimentModel,
+    model: Any,
     text: str,
     pairs: Sequence[Pair],
     batch_size: int | None = None,

@@ -2,22 +2,23 @@
 
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-import torch
-from torch import Tensor
+import numpy as np
+from numpy.typing import NDArray
 
 from ..processing.opinion_spans import decode_links, decode_opinions
-from ..processing.processor import AspectSentimentProcessor
-from ..processing.rows import Row, aspect_spans, opinion_spans, pair_spans
+from ..processing.row_builder import RowBuilder
+from ..processing.rows import Row, opinion_spans, padded_integers, pair_spans
 from ..processing.tagging import decode_tags
 from ..processing.text_requests import Request
 from ..processing.words import WHOLE_TEXT, Span, overlaps
-from .batching import batches_by_length
+from .batching import batches_by_length, before_batch, map_on_threads
 from .judgements import Judgement
-from .model_protocol import SentimentModel
+from .model_protocol import Network, Placed, SentimentModel
 
-Batch = dict[str, Tensor]
+Batch = dict[str, Placed]
 
 
 class Job(NamedTuple):
@@ -27,29 +28,40 @@ class Job(NamedTuple):
 
 
 class Scores(NamedTuple):
-    """What the model made of a batch: the logits of its rows' aspects, and with opinions their `PairReadings`."""
+    """What the network made of a batch. The fields of pairs are `None` without opinions, or without their head."""
 
-    aspects: Tensor
-    pairs: Any | None
-
-
-def batches(model: SentimentModel, rows: Sequence[Row], size: int | None) -> Iterator[tuple[list[int], Batch]]:
-    """For each batch: its indices into `rows`, and its tensors."""
-    device = model.device
-    for indices in batches_by_length([len(row.input_ids) for row in rows], device.type, size):
-        batch = model.processor.collate([rows[index] for index in indices])
-        yield indices, {name: tensor.to(device, non_blocking=device.type == "cuda") for name, tensor in batch.items()}
+    labelled: list[list[Span]]  # the aspects of each row that `aspect_logits` is about
+    aspect_logits: Placed
+    pair_logits: Placed | None = None
+    topic_vectors: Placed | None = None
+    request_logits: Placed | None = None
 
 
-def encode(model: SentimentModel, batch: Batch) -> Tensor:
-    return model.encode(batch["input_ids"], batch["attention_mask"], batch.get("token_type_ids"))
+def batches(rows: Sequence[Row], network: Network, size: int | None) -> Iterator[list[int]]:
+    """Each batch's indices into `rows`."""
+    for indices in batches_by_length([len(row.input_ids) for row in rows], network.device_type, size):
+        before_batch.get()()
+        yield indices
 
 
-def calibrated(logits: Tensor, model: SentimentModel) -> Tensor:
-    return (logits.float() / model.config.temperature).softmax(dim=-1)
+def placed_batch(processor: RowBuilder, network: Network, rows: Sequence[Row]) -> Batch:
+    return {name: network.place(array) for name, array in processor.arrays(rows).items()}
 
 
-def _plan(processor: AspectSentimentProcessor, jobs: Sequence[Job]) -> dict[Job, list[Row]]:
+def encode(network: Network, batch: Batch) -> Placed:
+    return network.encode(batch["input_ids"], batch["attention_mask"], batch.get("token_type_ids"))
+
+
+def softmax(logits: NDArray[Any]) -> NDArray[Any]:
+    weights = np.exp(logits - logits.max(axis=-1, keepdims=True))
+    return weights / weights.sum(axis=-1, keepdims=True)
+
+
+def sigmoid(logits: NDArray[Any]) -> NDArray[Any]:
+    return 1 / (1 + np.exp(-logits.clip(min=-80)))  # float32 would overflow below that
+
+
+def _plan(processor: RowBuilder, jobs: Sequence[Job]) -> dict[Job, list[Row]]:
     """The encoder inputs of each distinct job. A row without spans is one whose aspects are to be found."""
     distinct = [job for job in dict.fromkeys(jobs) if job.spans != ()]
     tokenized = processor.tokenize([job.text for job in distinct], [job.question for job in distinct])
@@ -57,35 +69,6 @@ def _plan(processor: AspectSentimentProcessor, jobs: Sequence[Job]) -> dict[Job,
         job: processor.rows(tokens, job.spans or (), keep_empty=job.spans is None)
         for job, tokens in zip(distinct, tokenized, strict=True)
     }
-
-
-def _find_aspects(model: SentimentModel, rows: list[Row], states: Tensor, threshold: float) -> None:
-    """Fill in the aspects of the rows that were given none."""
-    for row, tags in zip(rows, model.tag(states).float().softmax(dim=2).tolist(), strict=True):
-        row.spans = row.spans or decode_tags(row.tokens, row.window, tags[row.text_positions], threshold)
-
-
-def _find_pairs(model: SentimentModel, rows: list[Row], states: Tensor, threshold: float) -> None:
-    """Fill in each row's opinions, and its pairs: each aspect alone, each opinion, and perhaps the whole window."""
-    for row, probabilities in zip(rows, model.score_opinions(states).float().sigmoid().cpu(), strict=True):
-        row.opinions = decode_opinions(row, probabilities, threshold)
-    for row, logits in zip(rows, model.link(states, opinion_spans(rows).to(states.device)).tolist(), strict=True):
-        row.pairs = [*((span, None) for span in row.spans), *decode_links(row, logits)]
-        if model.config.codes:
-            row.pairs.append(WHOLE_TEXT)
-
-
-def _score(model: SentimentModel, rows: list[Row], batch: Batch, threshold: float | None, opinions: bool) -> Scores:
-    """Encode a batch once, find what its rows lack, and score all of it."""
-    config, states, text_mask = model.config, encode(model, batch), batch["text_mask"]
-    spans, pairs = batch["aspect_spans"], None
-    if not all(row.spans for row in rows):
-        _find_aspects(model, rows, states, threshold or config.tag_threshold)
-        spans = aspect_spans(rows).to(states.device)
-    if opinions:
-        _find_pairs(model, rows, states, threshold or config.opinion_threshold)
-        pairs = model.read_pairs(states, text_mask, pair_spans(rows).to(states.device))
-    return Scores(model.classify(states, batch["input_ids"], text_mask, spans).logits, pairs)
 
 
 def _without_praise(judgement: Judgement, labels: Sequence[str]) -> Judgement:
@@ -99,38 +82,91 @@ def _without_praise(judgement: Judgement, labels: Sequence[str]) -> Judgement:
     return judgement._replace(probabilities=list(by_label.values()))
 
 
-def _judgements(model: SentimentModel, rows: list[Row], scores: Scores) -> Iterator[list[Judgement]]:
-    """Each row's judgements. An aspect as a whole is labelled by the architecture's own layers."""
-    of_aspects, pairs, labels = calibrated(scores.aspects, model).tolist(), scores.pairs, model.config.labels
-    if pairs is None:
-        for row, own in zip(rows, of_aspects, strict=True):
-            yield [Judgement(span, None, probabilities) for span, probabilities in zip(row.spans, own, strict=False)]
-        return
-    of_pairs = calibrated(pairs.logits, model).tolist()
-    vectors = None if pairs.topic_vectors is None else pairs.topic_vectors.cpu().numpy()
-    requests = None if pairs.request_logits is None else pairs.request_logits.float().sigmoid().tolist()
-    for index, row in enumerate(rows):
-        judgements = []
-        for slot, (aspect, opinion) in enumerate(row.pairs):
-            probabilities = of_aspects[index][slot] if slot < len(row.spans) else of_pairs[index][slot]
-            vector = None if vectors is None else vectors[index, slot].copy()  # a view would keep the batch alive
-            request = None if requests is None else requests[index][slot]
-            judgements.append(_without_praise(Judgement(aspect, opinion, probabilities, vector, request), labels))
-        yield judgements
+@dataclass
+class _Reader:
+    """One encoder pass over rows, with the arguments of `judge`."""
 
+    model: SentimentModel
+    network: Network
+    threshold: float | None
+    opinions: bool
+    covered_aspects: bool
 
-def _run(
-    model: SentimentModel, rows: Sequence[Row], batch_size: int | None, threshold: float | None, opinions: bool
-) -> list[list[Judgement]]:
-    """Each row's judgements, from one encoder pass."""
-    pending = []
-    for indices, batch in batches(model, rows, batch_size):
-        members = [rows[index] for index in indices]
-        pending.append((indices, members, _score(model, members, batch, threshold, opinions)))
-    judged: dict[int, list[Judgement]] = {}
-    for indices, members, scores in pending:  # fetched last, so that a GPU is not kept waiting
-        judged.update(zip(indices, _judgements(model, members, scores), strict=True))
-    return [judged[index] for index in range(len(rows))]
+    def _find_aspects(self, rows: list[Row], states: Placed) -> None:
+        """Fill in the aspects of the rows that were given none."""
+        network, threshold = self.network, self.threshold or self.model.config.tag_threshold
+        for row, tags in zip(rows, softmax(network.fetch(network.tag(states))), strict=True):
+            row.spans = row.spans or decode_tags(row.tokens, row.window, tags[row.text_positions].tolist(), threshold)
+
+    def _find_pairs(self, rows: list[Row], states: Placed) -> None:
+        """Fill in each row's opinions, and its pairs: aspects alone, each opinion, and perhaps the whole window."""
+        network, config = self.network, self.model.config
+        for row, probabilities in zip(rows, sigmoid(network.fetch(network.score_opinions(states))), strict=True):
+            row.opinions = decode_opinions(row, probabilities, self.threshold or config.opinion_threshold)
+        links = network.fetch(network.link(states, network.place(opinion_spans(rows))))
+        for row, logits in zip(rows, links, strict=True):
+            linked = decode_links(row, logits[: len(row.opinions)].tolist())
+            left_out = set() if self.covered_aspects else {aspect for aspect, _ in linked}
+            row.pairs = [*((span, None) for span in row.spans if span not in left_out), *linked]
+            if config.codes:
+                row.pairs.append(WHOLE_TEXT)
+
+    def _to_label(self, row: Row) -> list[Span]:
+        if self.opinions and self.model.config.judges_aspects_apart:
+            return [aspect for aspect, opinion in row.pairs if aspect and not opinion]
+        return row.spans
+
+    def _score(self, rows: list[Row]) -> Scores:
+        """Encode a batch once, find what its rows lack, and score all of it."""
+        network = self.network
+        batch = placed_batch(self.model.processor, network, rows)
+        states, of_pairs = encode(network, batch), (None, None, None)
+        if not all(row.spans for row in rows):
+            self._find_aspects(rows, states)
+        if self.opinions:
+            self._find_pairs(rows, states)
+            of_pairs = network.read_pairs(states, batch["text_mask"], network.place(pair_spans(rows)))
+        labelled = list(map(self._to_label, rows))
+        positions = [list(map(row.positions, spans)) for row, spans in zip(rows, labelled, strict=True)]
+        spans = network.place(padded_integers(positions, (0, 0)))
+        return Scores(labelled, network.label_aspects(states, batch["input_ids"], batch["text_mask"], spans), *of_pairs)
+
+    def _calibrated(self, logits: Placed) -> list[list[list[float]]]:
+        return softmax(self.network.fetch(logits) / self.model.config.temperature).tolist()
+
+    def _judgements(self, rows: list[Row], scores: Scores) -> Iterator[list[Judgement]]:
+        """Each row's judgements. An aspect as a whole is labelled by the architecture's own layers."""
+        by_row = zip(scores.labelled, self._calibrated(scores.aspect_logits), strict=True)
+        of_aspects = [dict(zip(spans, own, strict=False)) for spans, own in by_row]
+        if scores.pair_logits is None:
+            for row, own in zip(rows, of_aspects, strict=True):
+                yield [Judgement(span, None, own[span]) for span in row.spans]
+            return
+        of_pairs, labels, fetch = self._calibrated(scores.pair_logits), self.model.config.labels, self.network.fetch
+        vectors = None if scores.topic_vectors is None else fetch(scores.topic_vectors)
+        requests = None if scores.request_logits is None else sigmoid(fetch(scores.request_logits)).tolist()
+        for index, row in enumerate(rows):
+            judgements = []
+            for slot, (aspect, opinion) in enumerate(row.pairs):
+                probabilities = of_aspects[index][aspect] if aspect and not opinion else of_pairs[index][slot]
+                vector = None if vectors is None else vectors[index, slot].copy()  # a view would keep the batch alive
+                request = None if requests is None else requests[index][slot]
+                judgements.append(_without_praise(Judgement(aspect, opinion, probabilities, vector, request), labels))
+            yield judgements
+
+    def read(self, rows: Sequence[Row], batch_size: int | None) -> list[list[Judgement]]:
+        """Each row's judgements."""
+
+        def score(indices: list[int]) -> tuple[list[int], Scores]:
+            return indices, self._score([rows[index] for index in indices])
+
+        network, judged = self.network, dict[int, list[Judgement]]()
+        scored = map_on_threads(score, batches(rows, network, batch_size), min(network.workers, len(rows)))
+        if network.device_type != "cpu":
+            scored = iter(list(scored))  # fetched last, so that a GPU is not kept waiting
+        for indices, scores in scored:
+            judged.update(zip(indices, self._judgements([rows[index] for index in indices], scores), strict=True))
+        return [judged[index] for index in range(len(rows))]
 
 
 def _without_overlaps(spans: Iterable[Span]) -> list[Span]:
@@ -159,17 +195,22 @@ def _decode(by_row: Sequence[list[Judgement]], found: bool) -> list[Judgement]:
     return [each for each in judgements if (each.aspect in aspects if each.aspect else each.opinion in unnamed)]
 
 
-@torch.inference_mode()
 def judge(
     model: SentimentModel,
     requests: Sequence[Request],
     batch_size: int | None = None,
     threshold: float | None = None,
     opinions: bool = False,
+    covered_aspects: bool = True,
 ) -> list[list[Judgement]]:
-    """For each request, a judgement of each aspect, and with `opinions` of each opinion. A repeated text is free."""
+    """For each request, a judgement of each aspect, and with `opinions` of each opinion. A repeated text is free.
+
+    Without `covered_aspects`, an aspect that an opinion is about gets no judgement of its own, which saves its tree.
+    """
     jobs = [Job(request.text, request.spans, request.question) for request in requests]
     plan = _plan(model.processor, jobs)
-    judged = iter(_run(model, [row for own in plan.values() for row in own], batch_size, threshold, opinions))
+    reader = _Reader(model, model.network(), threshold, opinions, covered_aspects)
+    with reader.network.running():
+        judged = iter(reader.read([row for own in plan.values() for row in own], batch_size))
     decoded = {job: _decode([next(judged) for _ in own], job.spans is None) for job, own in plan.items()}
     return [decoded.get(job, []) for job in jobs]

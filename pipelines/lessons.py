@@ -53,6 +53,6 @@ def check_model(topics: Topics, digest: str) -> None:
     for name, topic in topics.items():
         if topic.taught and topic.taught.model != digest:
             raise ValueError(
-                f"The topic {name!r:.60} was taught with another model. Use that one, in the same precision, or give "
+                f"The topic {name!r:.60} was taught with another model. Use that one, not in half precision, or give "
                 "this one to the analysis, which then learns from its checks again."
             )

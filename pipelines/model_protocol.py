@@ -1,35 +1,40 @@
-"""What inference needs of a model. A protocol, because a remote pipeline may wrap an installed model's class."""
+"""What inference needs of a model. Protocols, because a remote pipeline may wrap an installed model's class."""
 
+from collections.abc import Callable
+from contextlib import AbstractContextManager
 from typing import Any, Protocol
 
-import torch
-from torch import Tensor
+from numpy.typing import NDArray
 
-from ..configuration.configuration_base import AspectSentimentConfig
-from ..processing.processor import AspectSentimentProcessor
+from ..processing.row_builder import RowBuilder
+
+Placed = Any  # an array of the network's own kind, where it computes
+
+
+class Network(Protocol):
+    """A model's layers, in PyTorch or in ONNX Runtime. The callables are those of `AspectSentimentModel`."""
+
+    device_type: str
+    workers: int  # how many batches it is worth running at once, each on a thread
+
+    encode: Callable[..., Placed]
+    embed: Callable[..., Placed]
+    tag: Callable[..., Placed]
+    score_opinions: Callable[..., Placed]
+    link: Callable[..., Placed]
+    read_pairs: Callable[..., tuple[Placed, Placed | None, Placed | None]]
+    label_aspects: Callable[..., Placed]  # the logits of `classify`
+
+    def running(self) -> AbstractContextManager[Any]: ...
+
+    def place(self, array: NDArray[Any]) -> Placed: ...
+
+    def fetch(self, placed: Placed) -> NDArray[Any]:
+        """As float32. This waits for a GPU."""
 
 
 class SentimentModel(Protocol):
-    """The methods are those of `AspectSentimentModel`."""
+    config: Any
+    processor: RowBuilder
 
-    config: AspectSentimentConfig
-    processor: AspectSentimentProcessor
-
-    @property
-    def device(self) -> torch.device: ...
-
-    def __call__(self, **inputs: Any) -> Any: ...
-
-    def encode(self, input_ids: Tensor, attention_mask: Tensor, token_type_ids: Tensor | None = None) -> Tensor: ...
-
-    def embed(self, input_ids: Tensor, attention_mask: Tensor) -> Tensor: ...
-
-    def tag(self, states: Tensor) -> Tensor: ...
-
-    def score_opinions(self, states: Tensor) -> Tensor: ...
-
-    def link(self, states: Tensor, opinion_spans: Tensor) -> Tensor: ...
-
-    def classify(self, states: Tensor, input_ids: Tensor, text_mask: Tensor, aspect_spans: Tensor) -> Any: ...
-
-    def read_pairs(self, states: Tensor, text_mask: Tensor, pair_spans: Tensor) -> Any: ...
+    def network(self) -> Network: ...

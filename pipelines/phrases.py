@@ -1,38 +1,32 @@
 """A model's vectors of phrases, and the topic assigner that stands on them."""
 
-import hashlib
 from collections.abc import Sequence
 from functools import partial
-from typing import Any
 
 import numpy as np
-import torch
 
 from ..processing.topic_requests import Topics
-from .inference import batches
+from .batching import map_on_threads
+from .inference import batches, placed_batch
 from .judgements import Vectors
 from .model_protocol import SentimentModel
 from .topic_assigner import TopicAssigner
 from .topic_rules import TopicRule
 
 
-@torch.no_grad()
 def embed_phrases(model: SentimentModel, phrases: Sequence[str]) -> Vectors:
     """`[phrases, width]` unit vectors from the model's own encoder."""
+    network, rows = model.network(), model.processor.phrase_rows(phrases)
+
+    def embed(indices: list[int]) -> tuple[list[int], Vectors]:
+        batch = placed_batch(model.processor, network, [rows[index] for index in indices])
+        return indices, network.fetch(network.embed(batch["input_ids"], batch["attention_mask"]))
+
     vectors = np.zeros((len(phrases), model.config.encoder_config.hidden_size), dtype=np.float32)
-    for indices, batch in batches(model, model.processor.phrase_rows(phrases), None):
-        vectors[indices] = model.embed(batch["input_ids"], batch["attention_mask"]).cpu().numpy()
+    with network.running():
+        for indices, own in map_on_threads(embed, batches(rows, network, None), network.workers):
+            vectors[indices] = own
     return vectors
-
-
-def weights_digest(model: Any) -> str:
-    """A hash of all of a model's weights."""
-    digest = hashlib.sha256()
-    for _, weight in sorted(model.state_dict().items()):
-        digest.update(weight.cpu().flatten().view(torch.uint8).numpy().data)
-    for _, content in sorted(getattr(model.encoder, "files", {}).items()):  # an ONNX export's
-        digest.update(content)
-    return digest.hexdigest()[:32]
 
 
 def topic_assigner(model: SentimentModel, topics: Topics) -> TopicAssigner:

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable, Sequence
 
-import torch
-from torch import Tensor
+import numpy as np
+from numpy.typing import NDArray
 
-from .rows import Row
+from .rows import Integers, Row
 from .tagging import IGNORED
 from .words import Pair, Span, overlaps
 
@@ -13,39 +13,42 @@ MAX_OPINION_TOKENS = 16
 LEAST_PROBABILITY = 0.005  # a span below it is not worth decoding
 
 
-def encode_opinions(row: Row, complete: bool, length: int) -> Tensor:
+def encode_opinions(row: Row, complete: bool, length: int) -> Integers:
     """`[length, MAX_OPINION_TOKENS]`: whether the span with that first token and that many more is in `row.opinions`.
 
     Unless the marks are `complete`, only the spans that overlap one are known. An opinion that is too long, or that
     the window cuts, leaves unknown the spans that overlap it.
     """
-    firsts, text = torch.arange(length)[:, None], row.text_positions
-    stops = firsts + torch.arange(1, MAX_OPINION_TOKENS + 1)
-    tags = torch.full(stops.shape, 0 if complete else IGNORED)
+    firsts, text = np.arange(length)[:, None], row.text_positions
+    stops = firsts + np.arange(1, MAX_OPINION_TOKENS + 1)
+    tags = np.full(stops.shape, 0 if complete else IGNORED, dtype=np.int64)
     marked = []
     for whole_first, whole_stop in map(row.tokens.word_span, row.opinions):
         first, stop = row.position(whole_first), row.position(whole_stop)
         fits = stop - first == whole_stop - whole_first <= MAX_OPINION_TOKENS
         tags[(firsts < stop) & (stops > first)] = 0 if fits else IGNORED
-        marked += [(first, stop - first - 1)] * fits
+        if fits:
+            marked.append((first, stop - first - 1))
     for place in marked:
         tags[place] = 1
-    return tags.masked_fill((firsts < text.start) | (stops > text.stop), IGNORED)
+    tags[(firsts < text.start) | (stops > text.stop)] = IGNORED
+    return tags
 
 
-def decode_opinions(row: Row, probabilities: Tensor, threshold: float) -> list[Span]:
+def decode_opinions(row: Row, probabilities: NDArray[np.float32], threshold: float) -> list[Span]:
     """The opinions in a window, as whole words on one line that do not overlap, in text order.
 
     Readers agree that there is an opinion more often than on where it ends, so its probability is spread over rival
     spans. The likeliest span is taken if it and those that overlap it together reach `threshold`.
     """
     text, words = row.tokens.text, row.tokens.words_in(row.window.first, row.window.stop)
-    starts = {row.position(word.first): word.start for word in words}
-    ends = {row.position(word.stop): word.end for word in words}
+    shift, last = row.offset - row.window.first, row.window.stop
+    starts = {word.first + shift: word.start for word in words}
+    ends = {min(word.stop, last) + shift: word.end for word in words}
     likely = probabilities >= min(LEAST_PROBABILITY, threshold)
     candidates = [
         (probability, (starts[first], ends[first + more + 1]))
-        for (first, more), probability in zip(likely.nonzero().tolist(), probabilities[likely].tolist(), strict=True)
+        for (first, more), probability in zip(np.argwhere(likely).tolist(), probabilities[likely].tolist(), strict=True)
         if first in starts and first + more + 1 in ends
     ]
     candidates = sorted((each for each in candidates if "\n" not in text[slice(*each[1])]), reverse=True)
@@ -76,5 +79,8 @@ def decode_links(row: Row, logits: Sequence[Sequence[float]]) -> list[Pair]:
     pairs: list[Pair] = []
     for opinion, scores in zip(row.opinions, logits, strict=False):
         linked: list[Pair] = [(span, opinion) for span, tokens in aspects if sum(scores[tokens]) > 0]
-        pairs += linked or [(None, opinion)] * row.owns((None, opinion))
+        if linked:
+            pairs += linked
+        elif row.owns((None, opinion)):
+            pairs.append((None, opinion))
     return pairs

@@ -1,22 +1,19 @@
-"""The one road from texts and character spans to the tensors that both models read."""
+"""Texts and character spans as the tensors that both models read."""
 
-import copy
-import unicodedata
-from bisect import bisect_right
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 import torch
-from tokenizers import Encoding, Regex, models, normalizers, pre_tokenizers
 from transformers import AutoConfig, AutoTokenizer, BatchEncoding
 
-from ..configuration.configuration_base import AspectSentimentConfig
-from .rows import Row, aspect_spans, pad
+from .row_builder import RowBuilder
+from .rows import Row, filled
 from .text_requests import as_aspect_list, parse_request
-from .windows import split_windows
-from .words import Span, TokenizedText, plain
 
-MAX_ASPECTS_PER_ROW = 64
+
+def pad(rows: Sequence[Sequence[Any]], value: Any, width: int = 1) -> torch.Tensor:
+    """Stack ragged rows, filled on the right with `value` to the longest one or to `width`."""
+    return torch.tensor(filled(rows, value, width))
 
 
 class Batch(BatchEncoding):
@@ -31,7 +28,7 @@ class Batch(BatchEncoding):
         vars(self).update(state)
 
 
-class AspectSentimentProcessor:
+class AspectSentimentProcessor(RowBuilder):
     """Builds the inputs of `AcltForAspectSentiment` and `RilgnetForAspectSentiment`.
 
     Example:
@@ -39,40 +36,6 @@ class AspectSentimentProcessor:
         >>> model(**batch).logits.shape
         torch.Size([1, 2, 3])
     """
-
-    def __init__(self, tokenizer: Any, config: AspectSentimentConfig) -> None:
-        if not getattr(tokenizer, "is_fast", False):
-            raise ValueError(f"Character offsets need a fast tokenizer, and {type(tokenizer).__name__} is not one.")
-        self.tokenizer = tokenizer
-        self.config = config
-        # A private copy: a saved tokenizer may truncate or pad, and "[SEP]" in a review has to stay text.
-        self._backend = copy.deepcopy(tokenizer.backend_tokenizer)
-        self._backend.no_truncation()
-        self._backend.no_padding()
-        self._backend.encode_special_tokens = True
-        if isinstance(self._backend.model, models.WordPiece):  # it would read "great😀" as one unknown token
-            symbols = pre_tokenizers.Split(Regex(r"[\p{So}\p{Sk}]"), "isolated")
-            self._backend.pre_tokenizer = pre_tokenizers.Sequence([self._backend.pre_tokenizer, symbols])
-        if config.lowercase:
-            own = [self._backend.normalizer] if self._backend.normalizer else []
-            self._backend.normalizer = normalizers.Sequence([*own, normalizers.Lowercase()])
-        self._word_mark = self._backend.token_to_id("\u2581")
-        self._read_template()
-
-    def __reduce__(self) -> Any:
-        """A copy is built anew, because copying the tokenizer would forget how it is to read special tokens."""
-        return type(self), (self.tokenizer, self.config)
-
-    def _read_template(self) -> None:
-        """Learn from a sample which special tokens go before, between and after the segments."""
-        sample = self._backend.encode("a", "a" if self.config.one_aspect_per_row else None)
-        text = [index for index, segment in enumerate(sample.sequence_ids) if segment == 0]
-        aspect = [index for index, segment in enumerate(sample.sequence_ids) if segment == 1]
-        self._before = sample.ids[: text[0]]
-        self._between = sample.ids[text[-1] + 1 : aspect[0] if aspect else None]
-        self._after = sample.ids[aspect[-1] + 1 :] if aspect else []
-        typed = aspect and "token_type_ids" in self.tokenizer.model_input_names
-        self._aspect_type = sample.type_ids[aspect[0]] if typed else None
 
     @classmethod
     def from_pretrained(cls, name_or_path: Any, **kwargs: Any) -> "AspectSentimentProcessor":
@@ -104,98 +67,6 @@ class AspectSentimentProcessor:
         batch.slots = slots
         return batch
 
-    def tokenize(self, texts: Sequence[str], questions: Sequence[str | None] = ()) -> list[TokenizedText]:
-        """Tokenize whole texts, with the question that each answers if the model reads questions."""
-        encodings = self._backend.encode_batch([plain(text) for text in texts], add_special_tokens=False)
-        results = [self._located(text, encoding) for text, encoding in zip(texts, encodings, strict=True)]
-        if self.config.normalise:
-            results = [self._normalised(tokens) for tokens in results]
-        if self.config.questions and questions:
-            ids = {question: self._question_ids(question) for question in set(questions) if question}
-            for tokens, question in zip(results, questions, strict=True):
-                tokens.question_ids = ids[question] if question else []
-        return results
-
-    def _located(self, text: str, encoding: Encoding) -> TokenizedText:
-        """Offsets leave out the blanks around a token, and blank tokens are dropped."""
-        tokens = TokenizedText(text, [], [], [])
-        for token, (start, end) in zip(encoding.ids, encoding.offsets, strict=True):
-            while start < end and text[start].isspace():
-                start += 1
-            while start < end and text[end - 1].isspace():
-                end -= 1
-            if start == end and token == self._word_mark and text[end : end + 1].strip():
-                end += 1  # SentencePiece's lone mark belongs to the word that it opens
-            if start < end:
-                tokens.add(token, start, end)
-        return tokens
-
-    def _normalised(self, tokens: TokenizedText) -> TokenizedText:
-        """Without a final full stop, and with each emoji that the vocabulary lacks as the tokens of its name."""
-        text, unknown = tokens.text, self.tokenizer.unk_token_id
-        if len(tokens.ids) > 1 and text[tokens.starts[-1] : tokens.ends[-1]] == ".":
-            tokens = TokenizedText(text, tokens.ids[:-1], tokens.starts[:-1], tokens.ends[:-1])
-        if unknown not in tokens.ids:
-            return tokens
-        named = TokenizedText(text, [], [], [])
-        for token, start, end in zip(tokens.ids, tokens.starts, tokens.ends, strict=True):
-            is_emoji = token == unknown and unicodedata.category(text[start]) == "So"
-            for part in self._ids(unicodedata.name(text[start]).lower()) if is_emoji else [token]:
-                named.add(part, start, end)
-        return named
-
-    def _ids(self, phrase: str) -> list[int]:
-        return self._backend.encode(plain(phrase), add_special_tokens=False).ids
-
-    def _question_ids(self, question: str) -> list[int]:
-        """A long question is cut to its end, where a survey asks it, to leave the answer most of the room."""
-        return self._ids(question)[-(self.config.max_length // 4) :] + self._between
-
-    def rows(self, tokens: TokenizedText, spans: Sequence[Span], keep_empty: bool = False) -> list[Row]:
-        """The encoder inputs that judge `spans`. Windows without an aspect are left out unless `keep_empty`."""
-        paired = self.config.one_aspect_per_row
-        before = self._before + tokens.question_ids
-        room = self.config.max_length - len(before) - len(self._between) - len(self._after)
-        aspect_room = room // 8 if paired else 0
-        windows = split_windows(tokens, room - aspect_room)
-        own_firsts = [window.own_first for window in windows]
-        owned: list[list[Span]] = [[] for _ in windows]
-        for span in spans if windows else ():
-            owned[bisect_right(own_firsts, tokens.token_span(span)[0]) - 1].append(span)
-
-        rows, per_row = [], 1 if paired else MAX_ASPECTS_PER_ROW
-        for window, group in zip(windows, owned, strict=True):
-            ids = before + tokens.ids[window.first : window.stop] + self._between
-            for index in range(0, max(len(group), keep_empty and not paired), per_row):
-                row = Row(tokens, window, ids, len(before), spans=group[index : index + per_row])
-                if paired:
-                    self._append_aspect(row, room - (window.stop - window.first))
-                rows.append(row)
-        return rows
-
-    def _append_aspect(self, row: Row, room: int) -> None:
-        first, stop = row.tokens.token_span(row.spans[0])
-        tail = row.tokens.ids[first : min(stop, first + room)] + self._after
-        if self._aspect_type is not None:
-            row.token_type_ids = [0] * len(row.input_ids) + [self._aspect_type] * len(tail)
-        row.input_ids = row.input_ids + tail
-
-    def phrase_rows(self, phrases: Sequence[str]) -> list[Row]:
-        """One row for each phrase: its first window, or a full stop if it has no token."""
-        readable = [tokens if tokens.ids else self.tokenize(["."])[0] for tokens in self.tokenize(phrases)]
-        return [self.rows(tokens, [], keep_empty=True)[0] for tokens in readable]
-
     def collate(self, rows: Sequence[Row]) -> dict[str, torch.Tensor]:
-        """Pad rows into a batch, with their aspects."""
-        input_ids = pad([row.input_ids for row in rows], self.tokenizer.pad_token_id or 0)
-        positions = torch.arange(input_ids.shape[1])
-        bounds = torch.tensor([(row.offset, row.text_positions.stop, len(row.input_ids)) for row in rows])
-        batch = {
-            "input_ids": input_ids,
-            "attention_mask": (positions < bounds[:, 2:]).long(),
-            "text_mask": (positions >= bounds[:, :1]) & (positions < bounds[:, 1:2]),
-            "aspect_spans": aspect_spans(rows),
-        }
-        if self._aspect_type is not None:
-            batch["token_type_ids"] = pad([row.token_type_ids or [] for row in rows], 0)
-        return batch
+        """`arrays` as tensors."""
+        return {name: torch.from_numpy(array) for name, array in self.arrays(rows).items()}

@@ -4,10 +4,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-import torch
+import numpy as np
+from numpy.typing import NDArray
 
 from .windows import Window
 from .words import Pair, Span, TokenizedText
+
+Integers = NDArray[np.int64]
 
 
 @dataclass
@@ -53,22 +56,26 @@ class Row:
         return self.positions(pair[0]), self.positions(pair[1]) if any(pair) else (whole.start, whole.stop)
 
 
-def pad(rows: Sequence[Sequence[Any]], value: Any, width: int = 1) -> torch.Tensor:
-    """Stack ragged rows, filled on the right with `value` to the longest one or to `width`."""
+def filled(rows: Sequence[Sequence[Any]], value: Any, width: int = 1) -> list[list[Any]]:
+    """Ragged rows, filled on the right with `value` to the longest one or to `width`."""
     width = max([width, *map(len, rows)])
-    return torch.tensor([[*row, *[value] * (width - len(row))] for row in rows])
+    return [[*row, *[value] * (width - len(row))] for row in rows]
 
 
-def aspect_spans(rows: Sequence[Row]) -> torch.Tensor:
+def padded_integers(rows: Sequence[Sequence[Any]], value: Any) -> Integers:
+    return np.array(filled(rows, value), dtype=np.int64)
+
+
+def aspect_spans(rows: Sequence[Row]) -> Integers:
     """`[batch, aspects, 2]` token ranges. Here and below, an empty range is padding."""
-    return pad([list(map(row.positions, row.spans)) for row in rows], (0, 0))
+    return padded_integers([list(map(row.positions, row.spans)) for row in rows], (0, 0))
 
 
-def opinion_spans(rows: Sequence[Row]) -> torch.Tensor:
+def opinion_spans(rows: Sequence[Row]) -> Integers:
     """`[batch, opinions, 2]`."""
-    return pad([list(map(row.positions, row.opinions)) for row in rows], (0, 0))
+    return padded_integers([list(map(row.positions, row.opinions)) for row in rows], (0, 0))
 
 
-def pair_spans(rows: Sequence[Row]) -> torch.Tensor:
+def pair_spans(rows: Sequence[Row]) -> Integers:
     """`[batch, pairs, 2, 2]`: the aspect's range, then the opinion's."""
-    return pad([list(map(row.pair_positions, row.pairs)) for row in rows], ((0, 0), (0, 0)))
+    return padded_integers([list(map(row.pair_positions, row.pairs)) for row in rows], ((0, 0), (0, 0)))

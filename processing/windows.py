@@ -36,7 +36,6 @@ def split_windows(tokens: TokenizedText, size: int) -> list[Window]:
     if total <= size:
         return [Window(0, total, 0, total)] if total else []
     sentences = sorted({bisect_left(tokens.starts, match.end()) for match in _SENTENCE_END.finditer(tokens.text)})
-    words = [word.first for word in tokens.words]
     windows, first, own_first, margin = [], 0, 0, size // 4
     while first + size < total:
         limit = first + size
@@ -44,6 +43,7 @@ def split_windows(tokens: TokenizedText, size: int) -> list[Window]:
             cut = _last_between(sentences, max(own_first, stop - margin - 1), stop - 1) or stop
             next_first = cut
         else:
+            words = tokens.word_firsts
             stop = _last_between(words, limit - margin, limit) or limit
             cut = _last_between(words, max(own_first, stop - 2 * margin), stop - margin) or stop - margin
             next_first = max(cut - margin, first)

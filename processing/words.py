@@ -1,5 +1,6 @@
 """Where words begin and end, whatever the tokenizer and the script."""
 
+import string
 from bisect import bisect_left, bisect_right
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -15,6 +16,7 @@ WHOLE_TEXT: Pair = (None, None)
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}\p{Hangul}\u30fc"
 _LETTER = rf"[[\p{{L}}\p{{N}}]--[{_UNSPACED}]]"
 _INSIDE_WORD = regex.compile(rf"(?V1)(?<={_LETTER}\p{{M}}{{0,4}}){_LETTER}|(?<=\S)\p{{M}}")
+_NEVER_INSIDE = frozenset(["", " ", *string.punctuation])
 _ENTITY = regex.compile(r"&(?:[A-Za-z]{2,8}|#\d{1,7}|#[xX][0-9A-Fa-f]{1,6});")
 _ADDRESS = regex.compile(r"(?:\bhttps?://|\bwww\.|(?<![\w.+-])[\w.+-]{1,64}@(?=[\w-]+\.\w))[!-~]*[\w/]", regex.ASCII)
 _LOOKALIKES = (
@@ -32,11 +34,15 @@ def plain(text: str) -> str:
 
 def is_boundary(text: str, index: int) -> bool:
     """Whether a word may begin or end just before `text[index]`."""
+    if text[index - 1 : index] == " " or text[index : index + 1] in _NEVER_INSIDE:  # nearly all cases, and quicker
+        return True
     return _INSIDE_WORD.match(text, index) is None
 
 
 def addresses(text: str) -> list[Span]:
     """Where the web and e-mail addresses are."""
+    if "@" not in text and "://" not in text and "www." not in text:
+        return []
     return [match.span() for match in _ADDRESS.finditer(text)]
 
 
@@ -93,15 +99,15 @@ class TokenizedText:
         return words
 
     @cached_property
-    def _word_firsts(self) -> list[int]:
+    def word_firsts(self) -> list[int]:
         return [word.first for word in self.words]
 
     def word_span(self, span: Span) -> Span:
         """The tokens of the whole words that characters `span` touch."""
         first, stop = self.token_span(span)
-        first_word, last_word = (self.words[bisect_right(self._word_firsts, token) - 1] for token in (first, stop - 1))
+        first_word, last_word = (self.words[bisect_right(self.word_firsts, token) - 1] for token in (first, stop - 1))
         return first_word.first, last_word.stop
 
     def words_in(self, first: int, stop: int) -> list[Word]:
         """The words that begin within tokens `first:stop`."""
-        return self.words[bisect_left(self._word_firsts, first) : bisect_left(self._word_firsts, stop)]
+        return self.words[bisect_left(self.word_firsts, first) : bisect_left(self.word_firsts, stop)]

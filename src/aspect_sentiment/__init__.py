@@ -14,6 +14,7 @@ from .remote_entry import (
     RilgnetForAspectSentiment,
 )
 from .report.drawing import draw_explanation
+from .threads import keep_to_cpu_limit
 
 if TYPE_CHECKING:
     from .analysis.analysis import Analysis, analyse
@@ -61,4 +62,5 @@ def __getattr__(name: str) -> Any:
     return getattr(import_module(_LAZY[name], __name__), name)
 
 
+keep_to_cpu_limit()
 register()

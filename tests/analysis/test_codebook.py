@@ -76,7 +76,7 @@ def test_results_have_a_parent_only_with_two_levels(command, topical, topical_pi
 
 def test_renaming_moving_and_merging_move_no_review_and_need_no_model(analysis, topical_pipe, store, monkeypatch):
     staff, both = reviews_of(analysis, "staff"), reviews_of(analysis, "staff", "pasta")
-    monkeypatch.setattr(Analyser, "_load", None)
+    monkeypatch.setattr(Analyser, "pipe", None)
     with Analysis.open(store) as other:
         other.codebook.rename("staff", "Front of house")
         other.codebook.move("Front of house", "pasta")

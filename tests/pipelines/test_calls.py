@@ -1,7 +1,7 @@
 import pytest
 from transformers import pipeline
 
-from aspect_sentiment.pipelines import batching, pipeline_aspect_sentiment
+from aspect_sentiment.pipelines import answering, batching
 from support.checks import assert_same
 from support.tiny import SENTENCE, THINGS
 
@@ -30,7 +30,7 @@ def test_the_stages_of_the_base_class_give_the_same_results(topical_pipe):
 
 
 def test_recent_topics_are_remembered_and_old_ones_forgotten(topical, monkeypatch):
-    monkeypatch.setattr(pipeline_aspect_sentiment, "REMEMBERED_TOPIC_SETS", 2)
+    monkeypatch.setattr(answering, "REMEMBERED_TOPIC_SETS", 2)
     pipe, passes, embedded = pipeline("aspect-sentiment", model=topical), [], []
     pipe.model.encoder.register_forward_hook(lambda *_: passes.append(1))
     for name in ("pasta", "staff", "pasta", "screen", "pasta", "staff"):

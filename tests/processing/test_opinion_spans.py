@@ -1,5 +1,5 @@
+import numpy as np
 import pytest
-import torch
 
 from aspect_sentiment.processing.opinion_spans import MAX_OPINION_TOKENS, decode_links, decode_opinions, encode_opinions
 from aspect_sentiment.processing.tagging import IGNORED
@@ -13,7 +13,7 @@ def row(build):
 
 
 def decoded(row, spans, threshold=0.5):
-    probabilities = torch.zeros(len(row.input_ids), MAX_OPINION_TOKENS)
+    probabilities = np.zeros((len(row.input_ids), MAX_OPINION_TOKENS))
     for place, probability in spans.items():
         probabilities[place] = probability
     return [row.tokens.text[slice(*span)] for span in decode_opinions(row, probabilities, threshold)]
@@ -34,14 +34,14 @@ def test_an_opinion_is_whole_words_on_one_line(row, build):
 def test_partial_marks_teach_only_near_the_marked_opinion(row):
     row.opinions = [(16, 19)]  # a part of "great"
     complete, partial = (encode_opinions(row, flag, 8) for flag in (True, False))
-    assert (complete == 1).nonzero().tolist() == (partial == 1).nonzero().tolist() == [[4, 0]]
+    assert np.argwhere(complete == 1).tolist() == np.argwhere(partial == 1).tolist() == [[4, 0]]
     assert (complete[6, 0], partial[6, 0], partial[3, 1], complete[6, 1]) == (0, IGNORED, 0, IGNORED)
 
 
 def test_an_opinion_that_is_too_long_teaches_nothing_about_its_words(build):
     (row,) = build().processor.phrase_rows(["slow " * 20 + "pasta"])
     row.opinions = [(0, 99)]
-    assert (encode_opinions(row, True, len(row.input_ids)) != IGNORED).nonzero().tolist() == [[21, 0]]
+    assert np.argwhere(encode_opinions(row, True, len(row.input_ids)) != IGNORED).tolist() == [[21, 0]]
 
 
 def test_an_opinion_goes_to_each_aspect_that_it_points_at_or_to_none(row):

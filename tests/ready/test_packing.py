@@ -8,7 +8,7 @@ from transformers import pipeline
 
 from aspect_sentiment import ready_model
 from aspect_sentiment.hub.ownership import RECORD
-from aspect_sentiment.ready import resolve
+from aspect_sentiment.ready import adapter, cache, resolve
 from aspect_sentiment.ready.adapter import ADAPTER_WEIGHTS
 from aspect_sentiment.ready.pack import pack_adapter, pack_whole
 from aspect_sentiment.training.run import main
@@ -33,10 +33,10 @@ def test_a_packed_adapter_merges_once_into_the_trained_model(backbone, tmp_path,
         main([*further, "--output_dir", str(tmp_path / "other")])
 
     (tmp_path / "cache").mkdir()
-    monkeypatch.setattr(resolve, "cached_assets_path", lambda *_: tmp_path / "cache")
+    monkeypatch.setattr(cache, "cache_root", lambda: tmp_path / "cache")
     merged = resolve.merged_checkpoint(tmp_path / "packed")
     torch.testing.assert_close(*(load_file(f / "model.safetensors") for f in (merged, run)), atol=5e-4, rtol=0)
-    monkeypatch.setattr(resolve, "merge_adapter", None)
+    monkeypatch.setattr(adapter, "merge_adapter", None)
     assert [resolve.merged_checkpoint(tmp_path / "packed")] == list((tmp_path / "cache").iterdir())
 
 
@@ -51,15 +51,15 @@ def test_a_model_packed_whole_is_stored_in_float16_and_computes_in_float32(train
 
 @pytest.mark.parametrize("damage", ["flip", "remove", "forget"])
 def test_a_damaged_cache_is_made_again(trained_pipe, tmp_path, monkeypatch, caplog, damage):
-    monkeypatch.setattr(resolve, "cached_assets_path", lambda *_: tmp_path)
-    folder = resolve.cached_folder("tiny", [b"content"], trained_pipe.save_pretrained)
+    monkeypatch.setattr(cache, "cache_root", lambda: tmp_path)
+    folder = cache.cached_folder("tiny", [b"content"], trained_pipe.save_pretrained)
     weights = folder / "model.safetensors"
     whole = weights.read_bytes()
     if damage == "flip":  # it would still load, with other scores
         weights.write_bytes(whole[:-2] + bytes([whole[-2] ^ 1]) + whole[-1:])
     else:
         (folder / ("tokenizer.json" if damage == "remove" else RECORD)).unlink()
-    assert resolve.cached_folder("tiny", [b"content"], trained_pipe.save_pretrained) == folder
+    assert cache.cached_folder("tiny", [b"content"], trained_pipe.save_pretrained) == folder
     assert weights.read_bytes() == whole and (folder / "tokenizer.json").is_file()
     assert str(folder) in caplog.text and list(tmp_path.iterdir()) == [folder]
 

@@ -6,10 +6,9 @@ import pytest
 import torch
 from transformers import AutoModel, pipeline
 
-from aspect_sentiment.ready import resolve
+from aspect_sentiment.ready import cache
 from aspect_sentiment.runtime import export
 from aspect_sentiment.runtime.export import export_onnx
-from aspect_sentiment.runtime.onnx_encoder import OnnxEncoder
 from support.checks import assert_same, run_python
 from support.tiny import SENTENCE, reviews
 from support.variants import VARIANTS
@@ -129,14 +128,13 @@ def test_int8_states_are_near_and_do_not_depend_on_the_batch(build, tmp_path, en
 
 
 def test_the_fast_flag_exports_once_for_each_model(command, trained, trained_pipe, tmp_path, monkeypatch):
-    monkeypatch.setattr(resolve, "cached_assets_path", lambda *_: tmp_path)
+    monkeypatch.setattr(cache, "cache_root", lambda: tmp_path)
     first = command("predict", SENTENCE, "--fast", "--format", "jsonl")
     assert_same(json.loads(first)["predictions"], trained_pipe(SENTENCE), 0.05)
     (folder,) = tmp_path.glob("int8-*")
-    passes, forward = [], OnnxEncoder.forward
-    monkeypatch.setattr(OnnxEncoder, "forward", lambda self, **kw: passes.append(self) or forward(self, **kw))
+    made = folder.stat().st_ino
     assert command("predict", SENTENCE, "--fast", "--format", "jsonl") == first
-    assert [encoder.config.int8 for encoder in passes] == [True]  # an export would run the card's examples too
+    assert [each.stat().st_ino for each in tmp_path.glob("int8-*")] == [made]
     model = AutoModel.from_pretrained(trained)
     next(model.encoder.parameters()).data[5] += 1
     assert export.fast_export(model) != folder

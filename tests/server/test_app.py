@@ -233,5 +233,5 @@ async def test_only_its_own_names_and_pages_are_answered(trained_pipe, headers, 
 
 
 async def test_on_mps_one_thread_runs_the_model(trained_pipe, monkeypatch):
-    monkeypatch.setattr(trained_pipe, "device", torch.device("mps"))
+    monkeypatch.setattr(type(trained_pipe.model), "device", torch.device("mps"))
     assert len({lane.thread for lane in Served(trained_pipe).app.state.lanes.values()}) == 1

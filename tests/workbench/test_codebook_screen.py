@@ -66,7 +66,7 @@ def test_each_edit_is_saved_undone_and_redone(bench, page):
 
 
 def test_a_rename_by_keyboard_moves_no_review_and_is_undone_after_a_restart(bench, page, monkeypatch):
-    monkeypatch.setattr(Analyser, "_load", lambda _: pytest.fail("a rename needs no model"))
+    monkeypatch.setattr(Analyser, "pipe", property(lambda _: pytest.fail("a rename needs no model")))
     before = bench.codes()
     bench.open(page, "codebook")
     page.get_by_role("treeitem").first.focus()

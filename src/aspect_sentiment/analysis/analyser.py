@@ -1,4 +1,4 @@
-"""A model by name, and what it is asked. torch and transformers are imported only when the model is first used."""
+"""A model by name, and what it is asked. It is loaded only when it is first used."""
 
 import hashlib
 import heapq
@@ -13,7 +13,8 @@ from typing import Any
 
 from ..corpora.languages import SAMPLE, foreign_language
 from ..pipelines.batching import pools
-from ..pipelines.judgements import Judgement, Vectors, by_opinion
+from ..pipelines.calls import Run
+from ..pipelines.judgements import Judgement, Vectors
 from ..pipelines.topic_rules import TopicRule
 from ..processing.text_requests import Request
 from ..reviews.records import Text
@@ -21,17 +22,6 @@ from ..store.findings import StoredModel
 
 DEFAULT_MODEL = "small"
 Judged = list[tuple[str | None, Judgement]]  # a text's judgements, each after its aspect's name if that was asked for
-
-
-def register_models() -> None:
-    """Importing the package does this, but the installed command skips that."""
-    from transformers.pipelines import PIPELINE_REGISTRY
-
-    from ..configuration.configuration_base import TASK
-    from ..registration import register
-
-    if TASK not in PIPELINE_REGISTRY.supported_tasks:
-        register()
 
 
 @dataclass
@@ -42,39 +32,24 @@ class Analyser:
     arguments: dict[str, Any] = field(default_factory=dict)
     device: str | None = None
     dtype: str | None = None
-    fast: bool = False
+    fast: bool | None = None  # whether to run in int8. By default a ready model does, on a CPU
     default: str = DEFAULT_MODEL
 
     @cached_property
     def pipe(self) -> Any:
-        from ..configuration.configuration_base import TASK
-        from ..pipelines.pipeline_aspect_sentiment import AspectSentimentPipeline
+        from .loading import load_pipeline, pipeline_around
 
-        if hasattr(self.model, "postprocess"):
+        if hasattr(self.model, "judge"):
             return self.model
+        if hasattr(self.model, "postprocess"):  # the remote code of an earlier release
+            return pipeline_around(self.model.model, self.model.device)
         if hasattr(self.model, "config"):
-            return AspectSentimentPipeline(self.model, task=TASK, device=self.model.device)
-        return AspectSentimentPipeline(self._load(), task=TASK, device="cpu" if self.fast else self.device)
+            return pipeline_around(self.model, self.model.device)
+        return load_pipeline(str(self.model or self.default), self.device, self.dtype, self.fast)
 
-    def _load(self) -> Any:
-        import torch
-
-        from ..ready.resolve import load_model
-
-        if self.dtype not in (None, "float32", "bfloat16", "float16"):
-            raise ValueError(f"`dtype` must be float32, bfloat16 or float16, but is {self.dtype!r}.")
-        if self.fast and (self.dtype not in (None, "float32") or self.device not in (None, "cpu")):
-            raise ValueError("`fast` runs in int8 on the CPU, so it takes no other `dtype` or `device`.")
-        register_models()
-        model = load_model(str(self.model or self.default), dtype=self.dtype and getattr(torch, self.dtype))
-        if self.fast:
-            from ..runtime.export import fast_export
-
-            model = load_model(str(fast_export(model)))
-        try:
-            return model.to(self.device or model.device)
-        except (AssertionError, RuntimeError) as error:
-            raise ValueError(f"`device` {self.device} cannot be used: {error}") from None
+    def torch_model(self) -> Any:
+        """The model as it was given or stored, and not its int8 export."""
+        return (self if self.fast is False else replace(self, fast=False)).pipe.model
 
     @property
     def config(self) -> Any:
@@ -83,14 +58,11 @@ class Analyser:
     @property
     def name(self) -> str:
         """A name that finds the model again from any folder."""
-        from ..ready.resolve import HERE, READY_MODELS
+        from ..ready.resolve import ready_name
 
         is_name = isinstance(self.model, str | os.PathLike | None)
         name = str(self.model or self.default) if is_name else self.pipe.model.name_or_path
-        if name in READY_MODELS or not (name and os.path.isdir(name)):
-            return name
-        folder = Path(name).resolve()
-        return folder.name if folder == (HERE / folder.name).resolve() else str(folder)
+        return ready_name(name) or (str(Path(name).resolve()) if name and os.path.isdir(name) else name)
 
     def asking(self, **arguments: Any) -> "Analyser":
         """The same loaded model with other arguments."""
@@ -100,9 +72,7 @@ class Analyser:
 
     @cached_property
     def weights(self) -> str:
-        from ..pipelines.phrases import weights_digest
-
-        return weights_digest(self.pipe.model)
+        return str(self.pipe.weights_digest())
 
     @property
     def identity(self) -> str:
@@ -126,7 +96,7 @@ class Analyser:
             has_requests=config.codes,
             topic_rule=TopicRule.of(config)._asdict() if config.topics else None,
             arguments=self.arguments,
-            loading={"fast": self.fast, "dtype": self.dtype},
+            loading={"fast": bool(self.fast), "dtype": self.dtype or ("float32" if self.fast is False else None)},
         )
 
     def _check_arguments(self) -> None:
@@ -150,20 +120,16 @@ class Analyser:
 
     def judge(self, texts: Iterable[Text]) -> Iterator[Judged]:
         """All that the model finds in each text, with the vectors from which topics can be assigned later."""
-        from ..pipelines.inference import judge
-
-        aspects, threshold, model = self.arguments.get("aspects"), self.arguments.get("threshold"), self.pipe.model
+        aspects, run = self.arguments.get("aspects"), Run(None, self.arguments.get("threshold"), self.config.opinions)
         for pool in pools(self.pipe.preprocess(text.own_words, aspects, text.question) for text in texts):
             with self.pipe.device_placement():
-                found = judge(model.eval(), pool, threshold=threshold, opinions=self.config.opinions)
-            for request, judgements in zip(pool, map(by_opinion, found), strict=True):
+                found = self.pipe.judge(pool, run)
+            for request, judgements in zip(pool, found, strict=True):
                 self._check_scores(each.probabilities[0] for each in judgements)
                 yield _named(request, judgements)
 
     def embed(self, phrases: Sequence[str]) -> Vectors:
-        from ..pipelines.phrases import embed_phrases
-
-        return embed_phrases(self.pipe.model.eval(), phrases)
+        return self.pipe.embed(phrases)
 
     def warnings(self, texts: Iterable[str]) -> list[str]:
         """Reasons to doubt what the model will say of these texts.

@@ -232,7 +232,7 @@ def analyse(
     aspects: Any = None,
     threshold: float | None = None,
     device: str | None = None,
-    fast: bool = False,
+    fast: bool | None = None,
     listener: Listener | None = None,
     **reading: Any,
 ) -> Analysis:
@@ -245,6 +245,7 @@ def analyse(
             else `small`.
         store: The file to create or to add to. Without one, the analysis is held in memory.
         aspects: Judge only these terms.
+        fast: Whether to run in int8 on the CPU. By default a ready model does, unless there is a GPU.
         reading: `text_column`, `key_column`, `rating_column`, `date_column` and the other `ReadingOptions`.
 
     Example:

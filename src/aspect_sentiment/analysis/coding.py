@@ -95,14 +95,16 @@ class Coder:
         self.database, self.listener = database, listener
         with database.reading():
             stored = current_model(database)
-        self.is_model_given = given.model is not None or given.fast or any(given.arguments.values())
+        self.is_model_given = given.model is not None or bool(given.fast) or any(given.arguments.values())
         self.analyser = given if stored is None else self._as_before(given, stored)
 
     @staticmethod
     def _as_before(given: Analyser, stored: StoredModel) -> Analyser:
         """What the user has not chosen anew stays as it was."""
         arguments = stored.arguments | {name: value for name, value in given.arguments.items() if value is not None}
-        loading = stored.loading if given.model is None and not given.fast else {}
+        loading = {}
+        if given.model is None and given.fast is None:
+            loading = {name: value for name, value in stored.loading.items() if value}
         return replace(given, arguments=arguments, default=stored.name, **loading)
 
     def _findings(self, reviews: Sequence[Review], columns: Sequence[str]) -> list[list[Finding]]:

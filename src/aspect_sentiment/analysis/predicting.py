@@ -79,7 +79,7 @@ def predict_to_file(
         import torch
         from accelerate import PartialState
 
-        state = PartialState(cpu=analyser.fast or analyser.device == "cpu" or not torch.cuda.is_available())
+        state = PartialState(cpu=bool(analyser.fast) or analyser.device == "cpu" or not torch.cuda.is_available())
         rank, analyser.device = state.process_index, str(state.device)
 
     with reserved(output) if rank == 0 else nullcontext():

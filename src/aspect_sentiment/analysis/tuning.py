@@ -78,8 +78,9 @@ def tune(coder: Coder, folder: Path) -> Tuning:
         codebook, outside = read_codebook(database), read_outside_texts(database, model_to_check(database))
         checks = [*read_checks(database).values(), *(each.check for each in outside.values())]
     is_held, model = _held_out(checks), coder.use_model()
-    if hasattr(analyser.pipe.model.encoder, "files"):
-        raise ValueError("An ONNX export cannot be tuned. Analyse the reviews with its own model, and without `fast`.")
+    start = analyser.torch_model()
+    if hasattr(start.encoder, "files"):
+        raise ValueError("An ONNX export cannot be tuned. Analyse the reviews with its own model.")
     with database.reading():
         grid = CodeGrid(database, model, codebook)
         numbers, examples = stored_examples(database, model, grid)
@@ -96,7 +97,7 @@ def tune(coder: Coder, folder: Path) -> Tuning:
         for place in np.flatnonzero(~is_held)
     ]
     with coder.listener.progress("Tuning", 100) as advance:
-        tuned = tuned_copy(analyser.pipe.model, coded, topics_of(codebook), advance)
+        tuned = tuned_copy(start, coded, topics_of(codebook), advance)
     current, candidate = coder.stored_assigner(learnt=False), Analyser(tuned, analyser.arguments)
     assert current is not None
     assigner = TopicAssigner(topics_of(codebook), candidate.embed, current.rule)

@@ -30,7 +30,7 @@ def analyse(
     delimiter: options.Delimiter = None,
     sheet: options.Sheet = None,
     device: options.Device = None,
-    fast: options.Fast = False,
+    fast: options.Fast = None,
 ) -> None:
     """Add reviews to a stored analysis, or change its topics. Run it again to continue after an interruption."""
     if not files and not store.exists():

@@ -12,6 +12,7 @@ from typing import Any
 import typer
 from typer.core import TyperCommand
 
+from ..threads import keep_to_cpu_limit
 from .analyse import analyse, remove
 from .demo import demo
 from .evaluate import evaluate
@@ -36,6 +37,7 @@ class Command(TyperCommand):
         return super().parse_args(ctx, args)
 
     def invoke(self, ctx: Any) -> Any:
+        keep_to_cpu_limit()
         try:
             return super().invoke(ctx)
         except (OSError, ValueError) as error:
@@ -43,10 +45,10 @@ class Command(TyperCommand):
 
 
 class ModelCommand(Command):
-    """A command that always loads a model, and so needs the classes to be known to transformers."""
+    """A command that always loads a model in PyTorch, and so needs the classes to be known to transformers."""
 
     def invoke(self, ctx: Any) -> Any:
-        from ..analysis.analyser import register_models
+        from ..analysis.loading import register_models
 
         register_models()
         return super().invoke(ctx)
@@ -59,10 +61,9 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-app.command(cls=ModelCommand)(workbench)  # so that the first new topic need not wait for torch
-for command in (analyse, sample, teach, accuracy, report, remove, predict, topics):
+for command in (workbench, analyse, sample, teach, accuracy, report, remove, predict, topics, serve):
     app.command(cls=Command)(command)
-for model_command in (evaluate, export, push, demo, serve):
+for model_command in (evaluate, export, push, demo):
     app.command(cls=ModelCommand)(model_command)
 _PASSES_ALL_ON = {"allow_extra_args": True, "ignore_unknown_options": True}
 app.command(cls=ModelCommand, context_settings=_PASSES_ALL_ON, add_help_option=False)(train)

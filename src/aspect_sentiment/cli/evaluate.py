@@ -26,6 +26,7 @@ def evaluate(
     ] = None,
     as_json: Annotated[bool, Option("--json", help="Print the scores as JSON.")] = False,
     device: Device = None,
+    fast: Annotated[bool, Option("--fast", help="Score the model in int8, and not in float32.")] = False,
     overwrite: Overwrite = False,
 ) -> None:
     """Score a model on labelled data."""
@@ -45,7 +46,7 @@ def evaluate(
 
     if errors:
         check_output(errors, Path(name), topics_file, overwrite=overwrite)
-    topics, analyser = read_topics(topics_file, topic or ()), Analyser(model, device=device)
+    topics, analyser = read_topics(topics_file, topic or ()), Analyser(model, device=device, fast=fast)
     records = [] if topics and marks_no_words(name) else read_gold(name, split, data_dir)
     opinions = load_opinions(name.lower(), split, data_dir) if explanations else None
     scores: dict[str, Any] = {}
@@ -58,7 +59,7 @@ def evaluate(
     elif "topic_f1" in scores and Path(name).is_file():
         CommandListener(context).say("topic_f1 is by the topics' names alone. Give their codebook with `topics`.")
     if opinions:
-        scores |= analyse(analyser.pipe.model, opinions)
+        scores |= analyse(analyser.torch_model(), opinions)
     if as_json:
         print(json.dumps(scores, indent=2))
     else:

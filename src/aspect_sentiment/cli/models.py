@@ -33,7 +33,7 @@ def export(
     from aspect_sentiment.hub.folder import check_folder
     from aspect_sentiment.ready.resolve import load_model
     from aspect_sentiment.reviews.table import read_reviews
-    from aspect_sentiment.runtime.onnx_encoder import GRAPH_FILE
+    from aspect_sentiment.runtime.graph_network import GRAPH_FILE
     from aspect_sentiment.stock.export import export_stock, is_stock
 
     if not overwrite:

@@ -6,19 +6,16 @@ from typing import Annotated
 from typer import Option
 
 DEFAULT_MODEL = "small"
+MODELS = "small (the default), base, large, multilingual, a folder, or a Hub id with an optional @REVISION"
 
-Model = Annotated[str, Option("--model", "-m", help="small (fast), base, multilingual, a folder or a Hub id.")]
+Model = Annotated[str, Option("--model", "-m", help=f"{MODELS}.")]
 # Where the user has named no model, texts in a language that the default never learnt are refused.
 AnyModel = Annotated[
     str | None,
-    Option(
-        "--model", "-m", help="small (the default), base, multilingual, a folder or a Hub id. A store keeps its own."
-    ),
+    Option("--model", "-m", help=f"{MODELS}. A store keeps its own."),
 ]
 Input = Annotated[Path | None, Option("--input", "-i", help="A CSV, workbook, JSON, Parquet or text file.")]
-TextColumn = Annotated[
-    list[str] | None, Option(help="A column of texts not named like 'text' or 'review'. Repeatable.")
-]
+TextColumn = Annotated[list[str] | None, Option(help="Read this column of texts, and no others. Repeatable.")]
 Aspects = Annotated[list[str] | None, Option("--aspect", "-a", help="Judge this term, and find none. Repeatable.")]
 Topic = Annotated[list[str] | None, Option("--topic", "-t", help="File each opinion under these names. Repeatable.")]
 TopicsFile = Annotated[
@@ -35,7 +32,9 @@ Encoding = Annotated[str | None, Option(help="The input's encoding, if it is not
 Delimiter = Annotated[str | None, Option(help="The separator of a CSV or text file: one character, or 'tab'.")]
 Sheet = Annotated[str | None, Option(help="The sheet of a workbook.")]
 Device = Annotated[str | None, Option(help="Such as cpu or cuda:1. By default a GPU if there is one.")]
-Fast = Annotated[bool, Option("--fast", help="Run in int8 on the CPU. Needs the `onnx` extra.")]
+Fast = Annotated[
+    bool | None, Option("--fast/--no-fast", help="Run in int8 on the CPU. A ready model does, unless there is a GPU.")
+]
 KeepContacts = Annotated[bool, Option("--keep-contacts", help="Do not mask emails, phone numbers and card numbers.")]
 Overwrite = Annotated[
     bool, Option("--overwrite", help="Replace an output that you have changed, or that something else wrote.")

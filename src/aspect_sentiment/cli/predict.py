@@ -53,8 +53,8 @@ def predict(
     delimiter: Delimiter = None,
     sheet: Sheet = None,
     device: Device = None,
-    dtype: Annotated[str | None, Option(help="float32 (the default), or bfloat16 or float16 for a GPU.")] = None,
-    fast: Fast = False,
+    dtype: Annotated[str | None, Option(help="float32, or bfloat16 or float16 for a GPU.")] = None,
+    fast: Fast = None,
     overwrite: Overwrite = False,
 ) -> None:
     """Find and judge the aspects of texts or of a file. Run it again to continue after an interruption."""

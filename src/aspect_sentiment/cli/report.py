@@ -46,7 +46,7 @@ def report(
     delimiter: options.Delimiter = None,
     sheet: options.Sheet = None,
     device: options.Device = None,
-    fast: options.Fast = False,
+    fast: options.Fast = None,
 ) -> None:
     """Write a report of what reviews complain about, why, and what to fix first."""
     paths = [*(files or ()), *(sources or ())]

@@ -22,7 +22,7 @@ def serve(
     max_batch: Annotated[int, Option(min=1, help="Requests that run together.")] = 64,
     device: Device = None,
     dtype: Annotated[str | None, Option(help="float32, bfloat16 or float16.")] = None,
-    fast: Fast = False,
+    fast: Fast = None,
 ) -> None:
     """Answer requests over HTTP: POST / with {"inputs": ..., "parameters": ...}. See /docs."""
     from aspect_sentiment.analysis.analyser import Analyser

@@ -5,13 +5,15 @@ from pathlib import Path
 from typing import Annotated, Any
 
 from rich.console import Console
-from rich.table import Table
+from rich.table import Column, Table
 from rich.text import Text
 from typer import Argument, Context, Option
 
 from ..analysis.listener import printable
 from . import options
 from .wording import CommandListener
+
+TOPIC_WIDTH = 40
 
 Store = Annotated[Path, Argument(help="A stored analysis.")]
 
@@ -24,7 +26,7 @@ def _figure(row: dict[str, Any], name: str) -> str:
 
 def _print_accuracy(rows: list[dict[str, Any]]) -> None:
     headings = {"precision": "precision", "recall": "recall", "f1": "F1", "share": "corrected share"}
-    table = Table("topic", box=None, pad_edge=False)
+    table = Table(Column("topic", no_wrap=True, max_width=TOPIC_WIDTH), box=None, pad_edge=False)
     for heading in headings.values():
         table.add_column(heading, justify="right", no_wrap=True)
     for row in rows:
@@ -33,6 +35,7 @@ def _print_accuracy(rows: list[dict[str, Any]]) -> None:
             figures[2] = f"needs {row['needed']:,} more"
         table.add_row(Text(f"{'  ' if row['parent'] else ''}{printable(row['topic'])}"), *figures)
     console = Console(highlight=False)
+    console.width = max(console.width, console.measure(table, options=console.options.update_width(1000)).maximum)
     console.print(table)
     console.print(f"By {rows[0]['checked']:,} checks of random reviews, with 90% intervals.")
 

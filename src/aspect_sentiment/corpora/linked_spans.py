@@ -8,7 +8,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from ..configuration.configuration_base import DEFAULT_LABELS
+from ..configuration.default_labels import DEFAULT_LABELS
 from ..processing.words import Span
 from ..tables.reading import Row
 from .records import clean_label

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from ..configuration.configuration_base import DEFAULT_LABELS
+from ..configuration.default_labels import DEFAULT_LABELS
 from ..processing.words import Span
 from ..tables.reading import Row
 from ..tables.text_files import text_lines

@@ -15,7 +15,7 @@ def build_demo(model: str, device: str | None = None) -> Any:
     """The app, not yet launched. It sends no telemetry."""
     with gr.Blocks(title="aspect-sentiment", analytics_enabled=False) as demo:
         gr.Markdown(INTRODUCTION)
-        TextTab(Analyser(model, device=device)).build()
+        TextTab(Analyser(model, device=device, fast=False)).build()
     return demo
 
 

@@ -15,8 +15,8 @@ from transformers import AutoConfig, AutoModel, AutoTokenizer, logging
 
 from ..modeling.modeling_base import AspectSentimentModel
 from ..processing.processor import AspectSentimentProcessor
+from .resolve import ADAPTER_WEIGHTS
 
-ADAPTER_WEIGHTS = "lora_and_heads.safetensors"
 LORA_SCALE = 2  # alpha / rank
 
 

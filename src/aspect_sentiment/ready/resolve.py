@@ -1,26 +1,17 @@
-"""Turning a model's name into its folder."""
+"""Turning a model's name into its folder. torch and transformers are imported only to load or to merge one."""
 
-import hashlib
-import logging
-import tempfile
-from collections.abc import Callable, Iterable
-from contextlib import suppress
+import os
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from huggingface_hub import cached_assets_path
-from huggingface_hub.errors import HFValidationError
-from huggingface_hub.utils import validate_repo_id
-from transformers import AutoConfig, AutoModel
-
-from ..configuration.configuration_base import AspectSentimentConfig
-from ..hub.ownership import is_intact
-from .adapter import ADAPTER_WEIGHTS, merge_adapter
-
-logger = logging.getLogger(__name__)
+from .cache import cached_folder
 
 HERE = Path(__file__).parent
+ADAPTER_WEIGHTS = "lora_and_heads.safetensors"
 READY_MODELS = ("small", "base", "multilingual")
+# Those that int8 costs at most 0.3 points of accuracy and of topic F1, by `benchmarks/int8_loss.py`.
+INT8_BY_DEFAULT = ("small", "base", "multilingual")
 
 
 def ready_model(name: str = "small") -> str:
@@ -35,29 +26,22 @@ def ready_model(name: str = "small") -> str:
     return str(merged_checkpoint(folder) if (folder / ADAPTER_WEIGHTS).is_file() else folder)
 
 
-def cached_folder(name: str, content: Iterable[bytes | memoryview], save: Callable[[Path], None]) -> Path:
-    """A checkpoint that is made from `content` and named after it. It is made again if it is damaged."""
-    digest, cache = hashlib.sha256(), cached_assets_path("aspect-sentiment", "models")
-    for part in content:
-        digest.update(part)
-    target = cache / f"{name}-{digest.hexdigest()[:16]}"
-    if is_intact(target):
-        return target
-    with tempfile.TemporaryDirectory(prefix=".writing-", dir=cache) as scratch:
-        if target.exists() and not is_intact(target):
-            logger.warning("The cached model in %s is damaged, and is made again.", target)
-            with suppress(FileNotFoundError):  # another process has noticed too
-                target.rename(Path(scratch, "damaged"))
-        save(Path(scratch, "new"))
-        try:
-            Path(scratch, "new").rename(target)
-        except OSError:
-            if not is_intact(target):  # otherwise another process got there first
-                raise
-    return target
+def ready_name(model: str) -> str | None:
+    """The ready model that `model` is the name or the packaged folder of."""
+    if model in READY_MODELS:
+        return model
+    name = Path(model).resolve().name
+    return name if name in READY_MODELS and os.path.isdir(model) and os.path.samefile(model, HERE / name) else None
+
+
+def packaged_files(name: str) -> Iterator[bytes]:
+    """All that a ready model is made from."""
+    return (path.read_bytes() for path in sorted((HERE / name).iterdir()) if path.is_file())
 
 
 def merged_checkpoint(adapter: Path) -> Path:
+    from .adapter import merge_adapter
+
     content = ((adapter / name).read_bytes() for name in (ADAPTER_WEIGHTS, "config.json"))
     return cached_folder(adapter.name, content, lambda folder: merge_adapter(adapter).save_pretrained(folder))
 
@@ -67,6 +51,12 @@ def load_model(name: str, **kwargs: Any) -> Any:
 
     `ID@REVISION` names a branch, a tag or a commit on the Hub.
     """
+    from huggingface_hub.errors import HFValidationError
+    from huggingface_hub.utils import validate_repo_id
+    from transformers import AutoConfig, AutoModel
+
+    from ..configuration.configuration_base import AspectSentimentConfig
+
     source, revision = ready_model(name) if name in READY_MODELS else name, kwargs.pop("revision", None)
     if not Path(source).is_dir() and "@" in source:
         source, _, revision = source.partition("@")

@@ -3,22 +3,21 @@
 import copy
 import tempfile
 from functools import partial
-from itertools import chain
 from pathlib import Path
 from typing import Any
 
+import onnx_ir as ir
 import torch
 
-from ..ready.resolve import cached_folder
-from .onnx_encoder import GRAPH_FILE, MISSING_EXTRA, WEIGHTS_FILE, OnnxEncoder, OnnxEncoderConfig
-
-try:
-    from onnxscript import ir
-
-    from .fused_graph import can_fuse, fused_graph
-    from .quantization import quantize
-except ImportError as error:
-    raise ImportError(MISSING_EXTRA) from error
+from ..modeling.digests import weights_digest
+from ..ready.cache import cached_folder
+from .fused_graph import can_fuse, fused_graph
+from .graph_building import OPSET
+from .graph_network import GRAPH_FILE, WEIGHTS_FILE, head_file
+from .head_graphs import can_trace, head_graphs
+from .light_model import code_version
+from .onnx_encoder import ENCODER_INPUTS, OnnxEncoder, OnnxEncoderConfig
+from .quantization import quantize
 
 MAX_INLINE_BYTES = 1_900_000_000  # of weights in the graph's own file, which cannot reach 2 GiB
 SAMPLES = [{"text": "The soup was hot, and it came fast.", "aspects": "soup"}, {"text": "Fine tea", "aspects": "tea"}]
@@ -34,14 +33,16 @@ class _States(torch.nn.Module):
         return states
 
 
-def _graph(model: Any) -> ir.Model:
+def _graph(model: Any, padded: bool) -> ir.Model:
     batch = model.processor(SAMPLES)
-    names = [name for name in ("input_ids", "attention_mask", "token_type_ids") if name in batch]
+    names = [name for name in ENCODER_INPUTS if name in batch]
     if can_fuse(model.encoder.config):
-        return fused_graph(model.encoder, names)
+        return fused_graph(model.encoder, names, padded)
     shapes = [[dict.fromkeys((0, 1), torch.export.Dim.DYNAMIC) for _ in names]]
     module, inputs = _States(model.encoder, names).eval(), ([batch[name] for name in names],)
-    program = torch.onnx.export(module, inputs, input_names=names, dynamic_shapes=shapes, verbose=False)
+    program = torch.onnx.export(
+        module, inputs, input_names=names, dynamic_shapes=shapes, opset_version=OPSET, verbose=False
+    )
     assert program is not None
     return program.model
 
@@ -55,9 +56,15 @@ def export_onnx(model: Any, folder: Path, int8: bool = False, overwrite: bool = 
     if model.dtype != torch.float32 or model.device.type != "cpu":
         model = copy.deepcopy(model).to("cpu", torch.float32)
     external = sum(weight.nbytes for weight in model.encoder.state_dict().values()) > MAX_INLINE_BYTES
+    heads = head_graphs(model) if int8 and can_trace(model.config) else {}
     config = copy.deepcopy(model.config)
     config.encoder_config = OnnxEncoderConfig(
-        hidden_size=model.width, int8=int8, token_scales=int8, external_weights=external
+        hidden_size=model.width,
+        int8=int8,
+        token_scales=int8,
+        external_weights=external,
+        heads=list(heads),
+        source_digest=weights_digest(model),
     )
     if int8 and config.provenance:
         config.provenance["results"] = []  # they were measured on other weights
@@ -66,11 +73,13 @@ def export_onnx(model: Any, folder: Path, int8: bool = False, overwrite: bool = 
         {key: value for key, value in model.state_dict().items() if not key.startswith("encoder.")}
     )
     exported.processor = model.processor
-    graph = _graph(model)
+    graph = _graph(model, padded=not int8)
     if int8:
         quantize(graph)
     with tempfile.TemporaryDirectory() as scratch:
         ir.save(graph, Path(scratch, GRAPH_FILE), external_data=WEIGHTS_FILE if external else None)
+        for name, content in heads.items():
+            Path(scratch, head_file(name)).write_bytes(content)
         exported.encoder.load_files(scratch)
     exported.save_pretrained(folder, overwrite=overwrite)
 
@@ -79,6 +88,6 @@ def fast_export(model: Any) -> Path:
     """The folder of the model's int8 export, which is made once for each model."""
     if isinstance(model.encoder, OnnxEncoder):
         raise ValueError("--fast exports a model, and this one is an ONNX export already. Use it without --fast.")
-    texts = model.config.to_json_string(), model.processor.tokenizer.backend_tokenizer.to_str()
-    weights = (weight.flatten().view(torch.uint8).numpy().data for weight in model.state_dict().values())
-    return cached_folder("int8", chain(map(str.encode, texts), weights), partial(export_onnx, model, int8=True))
+    texts = code_version(), model.config.to_json_string(), model.processor.tokenizer.backend_tokenizer.to_str()
+    content = map(str.encode, (*texts, weights_digest(model)))
+    return cached_folder("int8", content, partial(export_onnx, model, int8=True))

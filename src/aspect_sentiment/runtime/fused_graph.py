@@ -1,13 +1,14 @@
 """A BERT-style encoder written directly in ONNX Runtime's fused operators.
 
 The runtime's own fusions match patterns in a traced graph, and miss silently when a release of torch or transformers
-traces differently. Attention, and bias with GELU, are one operator each here.
+traces differently. Attention is one operator here. Biases are added by `Sum`: given `Add`, the runtime would put in its
+`SkipLayerNormalization` and `BiasGelu`, which are slower than the operators that they replace.
 """
 
 from typing import Any
 
+import onnx_ir as ir
 import torch
-from onnxscript import ir
 
 from .graph_building import OPSET, RUNTIME_DOMAIN, Nodes
 
@@ -22,6 +23,13 @@ def _normalise(add: Nodes, norm: Any, states: ir.Value) -> ir.Value:
     return add("LayerNormalization", states, norm.weight, norm.bias, epsilon=norm.eps)
 
 
+def _look_up(add: Nodes, table: torch.Tensor, ids: ir.Value) -> ir.Value:
+    """The table is a large part of a model, so it is kept in half precision where that loses nothing."""
+    if table.half().float().equal(table):
+        return add("Cast", add("Gather", table.half(), ids), to=ir.DataType.FLOAT)
+    return add("Gather", table, ids)
+
+
 def _embeddings(add: Nodes, layer: Any, ids: ir.Value, types: ir.Value | None) -> ir.Value:
     first_position = getattr(layer, "padding_idx", -1) + 1  # RoBERTa and MPNet count on from their padding id
     length = add("Shape", ids, start=1)
@@ -29,7 +37,7 @@ def _embeddings(add: Nodes, layer: Any, ids: ir.Value, types: ir.Value | None) -
     if hasattr(layer, "token_type_embeddings"):
         table = layer.token_type_embeddings.weight
         added = add("Add", added, table[0] if types is None else add("Gather", table, types))
-    return _normalise(add, layer.LayerNorm, add("Add", add("Gather", layer.word_embeddings.weight, ids), added))
+    return _normalise(add, layer.LayerNorm, add("Add", _look_up(add, layer.word_embeddings.weight, ids), added))
 
 
 def _distance_bias(add: Nodes, stack: Any, ids: ir.Value) -> ir.Value:
@@ -48,32 +56,39 @@ def _attention_parts(layer: Any) -> tuple[Any, ...]:
     return layer.self.query, layer.self.key, layer.self.value, layer.output.dense, layer.output.LayerNorm
 
 
-def _project_and_normalise(add: Nodes, dense: Any, norm: Any, states: ir.Value, skipped: ir.Value) -> ir.Value:
-    """With `Add` for `Sum`, the runtime would put in its `SkipLayerNormalization`, which is several times slower."""
-    return _normalise(add, norm, add("Sum", add("MatMul", states, dense.weight.T), dense.bias, skipped))
+def _attend(add: Nodes, layer: Any, states: ir.Value, masks: list[ir.Value | None], heads: int) -> ir.Value:
+    """The keys' bias cancels in the softmax, and the values' passes through it, into the bias of the output."""
+    query, key, value, output, norm = _attention_parts(layer)
+    queries, keys, values = (add("MatMul", states, part.weight.T) for part in (query, key, value))
+    inputs = add("Sum", queries, query.bias), keys, values, None, *masks
+    attended = add("MultiHeadAttention", *inputs, num_heads=heads, domain=RUNTIME_DOMAIN)
+    return _normalise(add, norm, add("Sum", add("MatMul", attended, output.weight.T), output(value.bias), states))
 
 
-def fused_graph(encoder: Any, input_names: list[str]) -> ir.Model:
-    """The graph of an encoder that `can_fuse`, for inputs that are padded on the right."""
+def _feed_forward(add: Nodes, layer: Any, states: ir.Value) -> ir.Value:
+    widen, narrow = layer.intermediate.dense, layer.output.dense
+    wide = add("Gelu", add("Sum", add("MatMul", states, widen.weight.T), widen.bias))
+    return _normalise(
+        add, layer.output.LayerNorm, add("Sum", add("MatMul", wide, narrow.weight.T), narrow.bias, states)
+    )
+
+
+def fused_graph(encoder: Any, input_names: list[str], padded: bool) -> ir.Model:
+    """The graph of an encoder that `can_fuse`, for inputs that are `padded` on the right or not at all."""
     config = encoder.config
     given = {name: ir.val(name, ir.DataType.INT64, ["batch", "tokens"]) for name in input_names}
     graph = ir.Graph(list(given.values()), [], nodes=[], opset_imports={"": OPSET}, name="encoder")
     add, ids = Nodes(graph), given["input_ids"]
-    lengths = add("ReduceSum", given["attention_mask"], torch.tensor([1]), keepdims=0)
-    masks = [add("Cast", lengths, to=ir.DataType.INT32)]
+    masks: list[ir.Value | None] = [None]
+    if padded:
+        lengths = add("ReduceSum", given["attention_mask"], torch.tensor([1]), keepdims=0)
+        masks = [add("Cast", lengths, to=ir.DataType.INT32)]
     if config.model_type == "mpnet":
         masks.append(_distance_bias(add, encoder.encoder, ids))
     states = _embeddings(add, encoder.embeddings, ids, given.get("token_type_ids"))
     for layer in encoder.encoder.layer:
-        *parts, dense, norm = _attention_parts(layer.attention)
-        projected = [add("MatMul", states, part.weight.T) for part in parts]
-        bias, heads = torch.cat([part.bias for part in parts]), config.num_attention_heads
-        attended = add("MultiHeadAttention", *projected, bias, *masks, num_heads=heads, domain=RUNTIME_DOMAIN)
-        states = _project_and_normalise(add, dense, norm, attended, states)
-        widen = layer.intermediate.dense
-        wide = add("BiasGelu", add("MatMul", states, widen.weight.T), widen.bias, domain=RUNTIME_DOMAIN)
-        states = _project_and_normalise(add, layer.output.dense, layer.output.LayerNorm, wide, states)
+        states = _feed_forward(add, layer, _attend(add, layer.attention, states, masks, config.num_attention_heads))
     states.name, states.dtype = "states", ir.DataType.FLOAT
     states.shape = ir.Shape(["batch", "tokens", config.hidden_size])
     graph.outputs.append(states)
-    return ir.Model(graph, ir_version=8)
+    return ir.Model(graph, ir_version=10)

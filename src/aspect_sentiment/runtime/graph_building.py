@@ -1,12 +1,12 @@
-"""Writing the nodes of an ONNX graph as nested calls, on onnxscript's IR."""
+"""Writing the nodes of an ONNX graph as nested calls, on ONNX's IR."""
 
 from typing import Any
 
+import onnx_ir as ir
 import torch
-from onnxscript import ir
 
 RUNTIME_DOMAIN = "com.microsoft"
-OPSET = 18
+OPSET = 21
 
 
 class Nodes:
@@ -16,13 +16,13 @@ class Nodes:
         self.graph, self.prefix, self.tape = graph, prefix, ir.tape.Tape(graph)
         graph.opset_imports[RUNTIME_DOMAIN] = 1
 
-    def _value(self, given: ir.Value | torch.Tensor) -> ir.Value:
-        if isinstance(given, ir.Value):
+    def _value(self, given: ir.Value | torch.Tensor | None) -> ir.Value | None:
+        if given is None or isinstance(given, ir.Value):
             return given
         name = f"{self.prefix}weight_{len(self.graph.initializers)}"
         return self.tape.initializer(ir.tensor(given.detach().numpy(), name=name))
 
     def __call__(
-        self, operator: str, *inputs: ir.Value | torch.Tensor, domain: str = "", **attributes: Any
+        self, operator: str, *inputs: ir.Value | torch.Tensor | None, domain: str = "", **attributes: Any
     ) -> ir.Value:
         return self.tape.op(operator, list(map(self._value, inputs)), attributes, domain=domain)

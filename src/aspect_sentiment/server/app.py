@@ -10,6 +10,7 @@ from importlib.metadata import version
 from typing import Any
 
 from ..local_only import LocalOnly
+from ..pipelines.batching import before_batch
 from ..pipelines.hub_tasks import PARAMETERS as HUB_TASKS
 from .admission import Admitted, Kind, Refusal, admit, check_limit
 from .lanes import Lane, stop_if_abandoned
@@ -66,11 +67,12 @@ def _lanes(pipe: Any, max_queue: int, max_batch: int) -> dict[Kind, Lane[Admitte
     """Each kind of request has a queue and a thread of its own, so a slow kind cannot hold up another."""
 
     def answer(batch: list[Admitted]) -> list[str]:
+        before_batch.set(stop_if_abandoned)
         answers = zip(batch, pipe._answer([each.call for each in batch]), strict=True)
         return [json.dumps(each.asked.answer(own), allow_nan=False, separators=(",", ":")) for each, own in answers]
 
-    pipe.model.encoder.register_forward_pre_hook(stop_if_abandoned)
-    shared = ThreadPoolExecutor(1) if pipe.device.type == "mps" else None  # two threads on MPS can end the process
+    on_mps = pipe.model.network().device_type == "mps"
+    shared = ThreadPoolExecutor(1) if on_mps else None  # two threads on MPS can end the process
     return {
         "short": Lane(answer, max_queue, max_batch, shared),
         "long": Lane(answer, max_queue, 1, shared),

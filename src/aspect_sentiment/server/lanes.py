@@ -20,7 +20,7 @@ class Abandoned(Exception):
     """Nobody waits for the running batch any more."""
 
 
-def stop_if_abandoned(*_: object) -> None:
+def stop_if_abandoned() -> None:
     """For long work to call now and then, since a thread cannot be stopped from outside."""
     batch = getattr(_running, "batch", ())
     if batch and all(ticket.answer.cancelled() for ticket in batch):

@@ -12,7 +12,7 @@ from typing import Any
 
 import torch
 
-from ..configuration.configuration_base import DEFAULT_LABELS
+from ..configuration.default_labels import DEFAULT_LABELS
 from ..corpora.loading import load_splits
 from ..corpora.records import Record, make_record
 from ..evaluation.outcomes import label_keys

@@ -13,7 +13,7 @@ from safetensors import safe_open
 from safetensors.torch import load_file, save_file
 
 from ..corpora.loading import load_splits
-from ..pipelines.phrases import weights_digest
+from ..modeling.digests import weights_digest
 from ..ready.resolve import HERE, load_model
 from .scoring import measure
 from .student import learn, learnt_weights, new_student

@@ -119,7 +119,7 @@ def _lessons(teacher: Any, student: Any, texts: Sequence[str]) -> Iterator[Lesso
         probabilities = teacher.tag(states).softmax(dim=2)
         for row, own in zip(members, probabilities.tolist(), strict=True):
             row.spans = decode_tags(row.tokens, row.window, own[row.text_positions], LABELLED_FROM)
-        spans = aspect_spans(members)
+        spans = torch.from_numpy(aspect_spans(members))
         logits = teacher.classify(states, batch["input_ids"], batch["text_mask"], spans).logits
         verdicts = _sharpened((logits / teacher.config.temperature).softmax(dim=2))
         labels = span_mask(spans, states.shape[1]).float().transpose(1, 2) @ verdicts

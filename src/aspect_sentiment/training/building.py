@@ -10,8 +10,9 @@ import numpy as np
 import torch
 from transformers import AutoConfig, AutoTokenizer, set_seed
 
-from ..configuration.configuration_base import DEFAULT_LABELS, AspectSentimentConfig
+from ..configuration.configuration_base import AspectSentimentConfig
 from ..configuration.configuration_rilgnet import RilgnetConfig
+from ..configuration.default_labels import DEFAULT_LABELS
 from ..corpora.records import Record, opinions_of
 from ..modeling.modeling_aclt import AcltForAspectSentiment
 from ..modeling.modeling_rilgnet import RilgnetForAspectSentiment

@@ -10,8 +10,8 @@ from torch import Tensor
 
 from ..pipelines.topic_rules import OVERALL
 from ..processing.opinion_spans import encode_links, encode_opinions
-from ..processing.processor import AspectSentimentProcessor
-from ..processing.rows import opinion_spans, pad, pair_spans
+from ..processing.processor import AspectSentimentProcessor, pad
+from ..processing.rows import opinion_spans, pair_spans
 from ..processing.tagging import IGNORED
 from .features import Example, Labels
 from .topic_draws import draw_topics
@@ -43,10 +43,10 @@ class Collator:
         labels, soft_labels = self._labels([example.pair_labels for example in examples])
         tags = [encode_opinions(example.row, example.has_all_opinions, length) for example in examples]
         return {
-            "opinion_tags": torch.stack(tags),
-            "opinion_spans": opinion_spans(rows),
+            "opinion_tags": torch.stack(list(map(torch.from_numpy, tags))),
+            "opinion_spans": torch.from_numpy(opinion_spans(rows)),
             "links": pad([encode_links(each.row, each.links, length) for each in examples], [IGNORED] * length),
-            "pair_spans": pair_spans(rows),
+            "pair_spans": torch.from_numpy(pair_spans(rows)),
             "pair_labels": labels,
             "soft_pair_labels": soft_labels,
             "requests": pad([example.requests for example in examples], IGNORED),

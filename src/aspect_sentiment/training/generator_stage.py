@@ -11,7 +11,7 @@ from transformers import AutoConfig, AutoModelForCausalLM, AutoTokenizer, EarlyS
 from ..corpora.records import Record, labelled
 from ..hub.folder import staged_folder
 from ..modeling.guidance import MAX_PROMPT_TOKENS, write_prompt
-from ..processing.rows import pad
+from ..processing.processor import pad
 from ..processing.tagging import IGNORED
 from .checkpoints import (
     PREPARED,

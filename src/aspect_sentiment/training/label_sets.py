@@ -8,7 +8,7 @@ from typing import Any
 
 import torch
 
-from ..configuration.configuration_base import DEFAULT_LABELS
+from ..configuration.default_labels import DEFAULT_LABELS
 from ..corpora.records import Record, labels_in
 from ..evaluation.outcomes import label_keys
 from ..modeling.heads import SentimentClassifier

@@ -114,9 +114,7 @@ def follow_the_docs():
         shutil.copytree(ROOT / "docs", "docs")
         for line in "".join(shell).splitlines():
             arguments = [aclt if word == "small" else word for word in shlex.split(line, comments=True)[1:]]
-            commands.app(
-                arguments if "--fast" not in arguments else [*arguments, "--model", aclt], standalone_mode=False
-            )
+            commands.app(arguments, standalone_mode=False)
         for snippet in python:
             with contextlib.redirect_stdout(printed):
                 exec(snippet, {})

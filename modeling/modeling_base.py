@@ -132,9 +132,12 @@ class AspectSentimentModel(AspectSentimentPreTrainedModel):
         """`[batch, tokens, 16]` logits for the span from each token with 0 to 15 more being an opinion."""
         return self.opinion_scorer(self.dropout(states))
 
-    def link(self, states: Tensor, opinion_spans: Tensor) -> Tensor:
-        """`[batch, opinions, tokens]` logits for a token being in an aspect of each of these token ranges."""
-        return self.opinion_linker(self.dropout(states), opinion_spans)
+    def link(self, states: Tensor, opinion_spans: Tensor, positions: Tensor | None = None) -> Tensor:
+        """`[batch, opinions, tokens]` logits for a token being in an aspect of each of these token ranges.
+
+        Given `[batch, tokens]` positions, only the tokens there are scored.
+        """
+        return self.opinion_linker(self.dropout(states), opinion_spans, positions)
 
     def read_pairs(self, states: Tensor, text_mask: Tensor, pair_spans: Tensor) -> PairReadings:
         """Judge `[batch, pairs, 2, 2]` token ranges of an aspect and an opinion, either of which may be empty."""

@@ -17,8 +17,10 @@ OTHER_TOKEN_WEIGHT = 0.1
 
 def _following(values: Tensor) -> Tensor:
     """`[batch, tokens, size]` to `[batch, tokens, MAX_OPINION_TOKENS, size]`: each token, and those after it."""
-    length, padded = values.shape[1], functional.pad(values, (0, 0, 0, MAX_OPINION_TOKENS - 1))
-    return torch.stack([padded[:, more : more + length] for more in range(MAX_OPINION_TOKENS)], dim=2)
+    (batch, length, size), device = values.shape, values.device
+    places = torch.arange(length, device=device)[:, None] + torch.arange(MAX_OPINION_TOKENS, device=device)
+    padded = functional.pad(values, (0, 0, 0, MAX_OPINION_TOKENS - 1))
+    return padded.index_select(1, places.flatten()).view(batch, length, MAX_OPINION_TOKENS, size)
 
 
 class OpinionSpanScorer(nn.Module):
@@ -52,10 +54,14 @@ class OpinionLinker(nn.Module):
         self.distance = nn.Embedding(2 * DISTANCE_BUCKETS + 1, HIDDEN_SIZE)
         self.score = nn.Linear(HIDDEN_SIZE, 1)
 
-    def forward(self, states: Tensor, opinion_spans: Tensor) -> Tensor:
+    def forward(self, states: Tensor, opinion_spans: Tensor, positions: Tensor | None = None) -> Tensor:
         opinion, query = self.opinion(span_means(states, opinion_spans)).chunk(2, dim=2)
+        if positions is None:
+            positions = torch.arange(states.shape[1], device=states.device)
+        else:
+            states = states.gather(1, positions[..., None].expand(-1, -1, states.shape[2]))
+            positions = positions[:, None]
         token, key = self.token(states).chunk(2, dim=2)
-        positions = torch.arange(states.shape[1], device=states.device)
         gaps = (positions - opinion_spans[..., :1]).clamp(max=0) + (positions - opinion_spans[..., 1:] + 1).clamp(min=0)
         buckets = gaps.sign() * (2.5 * (1.01 + gaps.abs()).log2()).long().clamp(max=DISTANCE_BUCKETS)
         hidden = opinion[:, :, None] + token[:, None] + self.distance(buckets + DISTANCE_BUCKETS)

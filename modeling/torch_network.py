@@ -11,6 +11,7 @@ from torch import Tensor
 class TorchNetwork:
     """The `Network` of `pipelines.model_protocol`, in PyTorch."""
 
+    takes_padding = True
     workers = 1  # PyTorch has threads of its own
 
     def __init__(self, model: Any) -> None:

@@ -12,6 +12,7 @@ POOL_TEXTS = 1024
 POOL_CHARACTERS = 250_000
 POOL_MENTIONS = 8192
 CPU_BATCH_TOKENS = 1024
+UNPADDED_BATCH_TOKENS = 512  # few enough for one core's cache
 ACCELERATOR_BATCH_TOKENS = 32_768
 PADDING_SHARE = 0.02  # of the token budget, in one batch
 
@@ -42,11 +43,15 @@ def pools(requests: Iterable[Request]) -> Iterator[list[Request]]:
         yield pool
 
 
-def batches_by_length(lengths: Sequence[int], device_type: str, max_rows: int | None = None) -> Iterator[list[int]]:
+def batches_by_length(
+    lengths: Sequence[int], device_type: str, max_rows: int | None = None, padded: bool = True
+) -> Iterator[list[int]]:
     """Indices in batches, longest first. A batch closes at the device's token budget, or when padding adds up."""
     on_cpu = device_type == "cpu"
     budget = CPU_BATCH_TOKENS if on_cpu else ACCELERATOR_BATCH_TOKENS
     allowed_padding = budget * PADDING_SHARE if on_cpu else budget
+    if not padded:
+        budget, allowed_padding = UNPADDED_BATCH_TOKENS, 0
     batch: list[int] = []
     padding = 0
     for index in sorted(range(len(lengths)), key=lambda index: -lengths[index]):
@@ -71,7 +76,7 @@ def map_on_threads(work: Callable[[Item], Outcome], items: Iterable[Item], threa
     try:
         for item in items:
             started.append(executor.submit(work, item))
-            if len(started) > 2 * threads:
+            if len(started) >= 2 * threads:
                 yield started.popleft().result()
         while started:
             yield started.popleft().result()

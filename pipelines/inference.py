@@ -39,7 +39,8 @@ class Scores(NamedTuple):
 
 def batches(rows: Sequence[Row], network: Network, size: int | None) -> Iterator[list[int]]:
     """Each batch's indices into `rows`."""
-    for indices in batches_by_length([len(row.input_ids) for row in rows], network.device_type, size):
+    lengths = [len(row.input_ids) for row in rows]
+    for indices in batches_by_length(lengths, network.device_type, size, network.takes_padding):
         before_batch.get()()
         yield indices
 
@@ -98,14 +99,24 @@ class _Reader:
         for row, tags in zip(rows, softmax(network.fetch(network.tag(states))), strict=True):
             row.spans = row.spans or decode_tags(row.tokens, row.window, tags[row.text_positions].tolist(), threshold)
 
+    def _link_logits(self, rows: list[Row], states: Placed) -> list[list[dict[int, float]]]:
+        """For each opinion of each row, the logits of the aspects' tokens by their positions."""
+        network = self.network
+        positions = [sorted({at for span in row.spans for at in range(*row.positions(span))}) for row in rows]
+        placed = network.place(opinion_spans(rows)), network.place(padded_integers(positions, 0))
+        logits = network.fetch(network.link(states, *placed)).tolist()
+        return [
+            [dict(zip(own, scores, strict=False)) for scores in of_row]
+            for own, of_row in zip(positions, logits, strict=True)
+        ]
+
     def _find_pairs(self, rows: list[Row], states: Placed) -> None:
         """Fill in each row's opinions, and its pairs: aspects alone, each opinion, and perhaps the whole window."""
         network, config = self.network, self.model.config
         for row, probabilities in zip(rows, sigmoid(network.fetch(network.score_opinions(states))), strict=True):
             row.opinions = decode_opinions(row, probabilities, self.threshold or config.opinion_threshold)
-        links = network.fetch(network.link(states, network.place(opinion_spans(rows))))
-        for row, logits in zip(rows, links, strict=True):
-            linked = decode_links(row, logits[: len(row.opinions)].tolist())
+        for row, logits in zip(rows, self._link_logits(rows, states), strict=True):
+            linked = decode_links(row, logits)
             left_out = set() if self.covered_aspects else {aspect for aspect, _ in linked}
             row.pairs = [*((span, None) for span in row.spans if span not in left_out), *linked]
             if config.codes:

@@ -15,6 +15,7 @@ class Network(Protocol):
     """A model's layers, in PyTorch or in ONNX Runtime. The callables are those of `AspectSentimentModel`."""
 
     device_type: str
+    takes_padding: bool  # otherwise it is quickest on rows of one length
     workers: int  # how many batches it is worth running at once, each on a thread
 
     encode: Callable[..., Placed]

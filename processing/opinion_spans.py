@@ -1,6 +1,6 @@
 """Opinions to the targets of the opinion heads, and the heads' scores back to opinions and pairs."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -73,12 +73,12 @@ def encode_links(row: Row, pairs: Iterable[Pair], length: int) -> list[list[int]
     return list(links.values())
 
 
-def decode_links(row: Row, logits: Sequence[Sequence[float]]) -> list[Pair]:
+def decode_links(row: Row, logits: Sequence[Mapping[int, float]]) -> list[Pair]:
     """Each opinion with the aspects whose tokens it points at on average. With none, it is its own window's alone."""
-    aspects = [(span, slice(*row.positions(span))) for span in row.spans]
+    aspects = [(span, range(*row.positions(span))) for span in row.spans]
     pairs: list[Pair] = []
     for opinion, scores in zip(row.opinions, logits, strict=False):
-        linked: list[Pair] = [(span, opinion) for span, tokens in aspects if sum(scores[tokens]) > 0]
+        linked: list[Pair] = [(span, opinion) for span, tokens in aspects if sum(scores[at] for at in tokens) > 0]
         if linked:
             pairs += linked
         elif row.owns((None, opinion)):

@@ -46,5 +46,5 @@ def test_an_opinion_that_is_too_long_teaches_nothing_about_its_words(build):
 
 def test_an_opinion_goes_to_each_aspect_that_it_points_at_or_to_none(row):
     row.spans, row.opinions = [(0, 3), (4, 9)], [(14, 19), (24, 28)]
-    logits = [[0, 1, 2, 0, 0, 0, 0, 0], [9, -1, -1, 9, 9, 9, 9, 9]]
+    logits = [{1: 1, 2: 2}, {1: -1, 2: -1, 3: 9}]
     assert decode_links(row, logits) == [((0, 3), (14, 19)), ((4, 9), (14, 19)), (None, (24, 28))]

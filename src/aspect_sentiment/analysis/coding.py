@@ -7,6 +7,7 @@ from typing import TypeVar
 
 import numpy as np
 
+from ..pipelines.batching import map_on_threads
 from ..pipelines.judgements import Vectors
 from ..pipelines.lessons import check_model, lessons_of
 from ..pipelines.topic_assigner import TopicAssigner
@@ -51,7 +52,7 @@ from .learning import learn
 from .listener import Listener
 from .matching import REWRITTEN, Added, Match, Matcher, State, give_keys
 
-BATCH_REVIEWS = 512  # at most so many are lost with a killed run
+BATCH_REVIEWS = 512  # so many are saved at once
 BATCH_CHARACTERS = 120_000
 NO_TOPIC_HEAD = "This model has no head for topics. Use a ready model, or train with `--topics true`."
 
@@ -303,9 +304,14 @@ class Coder:
         with database.reading():
             columns, codebook = read_layout(database).text_columns, read_codebook(database)
         assigner = self._assigner(model, codebook, learnt=True) if codebook else None
+
+        def read(batch: list[tuple[int, Review]]) -> tuple[list[tuple[int, Review]], list[list[Finding]]]:
+            return batch, self._findings([review for _, review in batch], columns)
+
+        # With a second batch under way, no core waits while the first is tokenized or written.
+        threads = min(self.analyser.pipe.model.network().workers, 2)
         with self.listener.progress("Analysing", total) as advance:
-            for batch in _batches(reviews):
-                found = self._findings([review for _, review in batch], columns)
+            for batch, found in map_on_threads(read, _batches(reviews), threads):
                 with database.writing():
                     for number, review in batch:
                         write_review(database, number, export, review)

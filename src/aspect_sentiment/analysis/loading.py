@@ -60,7 +60,7 @@ class LightPipeline(Answering):
 
     @cached_property
     def _whole(self) -> Any:
-        return pipeline_around(_load(self.model.folder), "cpu")
+        return pipeline_around(_load(self.model.name_or_path), "cpu")
 
     def _explain(self, request: Request, pairs: list[Pair], batch_size: int | None) -> Mapping[Pair, Result]:
         return self._whole._explain(request, pairs, batch_size)

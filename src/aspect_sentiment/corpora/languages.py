@@ -1,5 +1,6 @@
 """Which languages a model was trained on, and whether texts are in one of them."""
 
+import re
 from collections import Counter
 from collections.abc import Collection, Iterable
 from functools import cache
@@ -16,6 +17,11 @@ FOREIGN_ODDS = 20  # how much likelier than the model's languages another has to
 FOREIGN_SHARE = 0.3
 LEAST_FOREIGN = 3  # texts, to be sure enough to stop
 NO_LANGUAGE = "zxx"
+ENGLISH_SHARE = 0.08  # of a text's words, from which these show it to be English
+_ONLY_ENGLISH = re.compile(
+    r"\b(?:the|and|with|very|this|that|they|you|not|have|but|were|are|it|would)\b", re.IGNORECASE
+)
+_OTHER_LETTER = re.compile(r"[^\W\x00-\x7f]")
 
 
 @cache
@@ -25,11 +31,21 @@ def _identifier() -> Any:
     return LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)
 
 
-def _ranked(texts: Iterable[str]) -> list[list[tuple[str, float]]]:
-    """For each of the first texts that hold a letter, the ISO 639 codes and their probabilities, likeliest first."""
+def _sample(texts: Iterable[str]) -> list[str]:
+    """The starts of the first texts that hold a letter."""
     starts = (text[:CHARACTERS] for text in texts)
-    worded = (start for start in starts if any(map(str.isalpha, start)))
-    return [_identifier().rank(start.encode(errors="ignore")) for start in islice(worded, SAMPLE)]
+    return list(islice((start for start in starts if any(map(str.isalpha, start))), SAMPLE))
+
+
+def _ranked(texts: Iterable[str]) -> list[list[tuple[str, float]]]:
+    """For each of the first texts, the ISO 639 codes and their probabilities, likeliest first."""
+    return [_identifier().rank(start.encode(errors="ignore")) for start in _sample(texts)]
+
+
+def _is_plainly_english(text: str) -> bool:
+    """This saves loading the identifier, which takes as long as all else that one text needs."""
+    found = _ONLY_ENGLISH.findall(text)
+    return len(found) >= max(2, ENGLISH_SHARE * len(text.split())) and not _OTHER_LETTER.search(text)
 
 
 def languages_of(texts: Iterable[str]) -> set[str]:
@@ -69,12 +85,15 @@ class Foreign(NamedTuple):
 
 def foreign_language(texts: Iterable[str], known: Collection[str]) -> Foreign | None:
     """What the first texts are in, if that is largely none of the `known` languages. With none known, nothing."""
-    ranked, foreign = _ranked(texts) if known else [], Counter[str]()
-    for ranks in ranked:
+    sample, foreign = _sample(texts) if known else [], Counter[str]()
+    doubtful = [text for text in sample if not ("en" in known and _is_plainly_english(text))]
+    if len(doubtful) < FOREIGN_SHARE * len(sample):
+        return None
+    for ranks in _ranked(doubtful):
         (code, probability), own = ranks[0], sum(p for each, p in ranks if each in known)
         if code != NO_LANGUAGE and probability > max(FOREIGN_ODDS * own, 1 - SURE):
             foreign[code] += 1
-    if not foreign or foreign.total() < FOREIGN_SHARE * len(ranked):
+    if not foreign or foreign.total() < FOREIGN_SHARE * len(sample):
         return None
     [(code, _)] = foreign.most_common(1)
-    return Foreign(code, known, foreign.total() >= max(len(ranked) / 2, LEAST_FOREIGN))
+    return Foreign(code, known, foreign.total() >= max(len(sample) / 2, LEAST_FOREIGN))

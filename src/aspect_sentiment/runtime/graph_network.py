@@ -61,7 +61,7 @@ class EncoderGraph:
         inputs = {"input_ids": input_ids, "attention_mask": attention_mask}
         if token_type_ids is not None:
             inputs["token_type_ids"] = token_type_ids
-        if not self.config.token_scales:
+        if not self.config.token_scales or attention_mask.all():
             return self.graph(**inputs)[0]
         lengths = attention_mask.sum(axis=1)
         states = np.zeros((*attention_mask.shape, self.config.hidden_size), dtype=np.float32)
@@ -77,7 +77,7 @@ class GraphNetwork:
     Each batch runs on one thread, and several run at once. That keeps the cores busy while Python decodes.
     """
 
-    device_type = "cpu"
+    device_type, takes_padding = "cpu", False
 
     def __init__(self, encoder: EncoderGraph, files: Mapping[str, bytes], source: Any) -> None:
         self.encode = encoder
@@ -105,8 +105,8 @@ class GraphNetwork:
     def score_opinions(self, states: Array) -> Array:
         return self.heads["opinions"](states=states)[0]
 
-    def link(self, states: Array, opinion_spans: Array) -> Array:
-        return self.heads["links"](states=states, opinion_spans=opinion_spans)[0]
+    def link(self, states: Array, opinion_spans: Array, positions: Array) -> Array:
+        return self.heads["links"](states=states, opinion_spans=opinion_spans, positions=positions)[0]
 
     def read_pairs(self, states: Array, text_mask: Array, pair_spans: Array) -> tuple[Array | None, ...]:
         head = self.heads["pairs"]

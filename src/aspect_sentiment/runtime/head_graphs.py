@@ -22,6 +22,7 @@ FREE_AXES = {
     "attention_mask": ("batch", "tokens"),
     "text_mask": ("batch", "tokens"),
     "opinion_spans": ("batch", "opinions"),
+    "positions": ("batch", "positions"),
     "pair_spans": ("batch", "pairs"),
     "rows": ("trees",),
     "spans": ("trees",),
@@ -70,7 +71,7 @@ def _heads(model: Any) -> dict[str, Head]:
         heads["tags"] = Head(model.tag, ("states",))
     if model.config.opinions:
         heads["opinions"] = Head(model.score_opinions, ("states",))
-        heads["links"] = Head(model.link, ("states", "opinion_spans"))
+        heads["links"] = Head(model.link, ("states", "opinion_spans", "positions"))
         heads["pairs"] = Head(model.read_pairs, ("states", "text_mask", "pair_spans"))
     return heads
 
@@ -82,6 +83,7 @@ def _samples(width: int) -> dict[str, Tensor]:
         "attention_mask": torch.ones(2, 7, dtype=torch.long),
         "text_mask": torch.ones(2, 7, dtype=torch.bool),
         "opinion_spans": span.repeat(2, 3, 1),
+        "positions": span.repeat(2, 2),
         "pair_spans": span.repeat(2, 3, 2, 1),
         "rows": torch.tensor([0, 0, 1]),
         "spans": span.repeat(3, 1),

@@ -51,7 +51,7 @@ class LightModel:
     """The `SentimentModel` of `pipelines.model_protocol`."""
 
     def __init__(self, folder: Path) -> None:
-        self.folder, self.config = folder, StoredConfig(folder)
+        self.name_or_path, self.config = str(folder), StoredConfig(folder)
         files = {name: (folder / name).read_bytes() for name in file_names(self.config.encoder_config)}
         encoder = EncoderGraph(files, self.config.encoder_config, folder)
         self._network = GraphNetwork(encoder, files, folder)

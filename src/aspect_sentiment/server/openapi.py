@@ -26,6 +26,7 @@ class Topic(BaseModel):
     description: str | None = None
     examples: list[str] = []
     parent: str | None = None
+    parent_description: str | None = Field(None, description="What the parent means. The model does not read it.")
     read_as: str | None = Field(None, description="The name that the model reads, if it is another.")
     includes: dict[str, Any] = Field({}, description="The topics that were merged into this one.")
     taught: dict[str, str] | None = Field(None, description="What an analysis learnt from its checks, for this model.")

@@ -193,7 +193,9 @@ async def test_a_failure_of_the_model_reaches_only_the_request_that_caused_it(tr
 
 async def test_the_openapi_page_describes_what_the_pipeline_takes_and_gives(topical_pipe):
     served = Served(topical_pipe)
-    assert (await served.client.get("/docs")).status_code == 200
+    page = (await served.client.get("/docs")).text
+    assert all(f"<code>{name}</code>" in page for name in Parameters.model_fields) and "topic_score" in page
+    assert "<script" not in page and "//" not in page
     schema = (await served.client.get("/openapi.json")).json()
     example = schema["paths"]["/"]["post"]["requestBody"]["content"]["application/json"]["example"]
     assert (await served.send(json.dumps(example))).status_code == 200

@@ -20,6 +20,7 @@ try:
     from fastapi import FastAPI, Request, Response
     from starlette.requests import ClientDisconnect
 
+    from .docs_page import docs_page
     from .openapi import describe_body, responses
 except ImportError as error:
     raise ImportError(
@@ -87,6 +88,7 @@ def build_app(pipe: Any, max_body: int, max_queue: int, max_batch: int, hosts: C
     app = FastAPI(
         title="aspect-sentiment",
         version=version("aspect-sentiment"),
+        docs_url=None,
         redoc_url=None,
         telemetry={"auto_configure": False, "tracing": False, "metrics": False, "logs": False},
     )
@@ -122,6 +124,10 @@ def build_app(pipe: Any, max_body: int, max_queue: int, max_batch: int, hosts: C
     async def health() -> dict[str, str]:
         """The port opens only once the model is loaded. This answers however busy the model is."""
         return {"status": "ok"}
+
+    @app.get("/docs", include_in_schema=False)
+    async def docs() -> Response:
+        return Response(docs_page(app.openapi()), media_type="text/html")
 
     describe_body(app.openapi())
     return app

@@ -27,10 +27,19 @@ def _text_and_pair(tokenizer: Any, ids: list[int]) -> tuple[str, str | None]:
     return (" ".join(parts[:-1]), parts[-1] or None) if len(parts) > 1 else ("".join(parts), None)
 
 
+def _pipeline_of(model: Any) -> AspectSentimentPipeline:
+    """It is kept from batch to batch, so that a topic is embedded once."""
+    pipe = getattr(model, "_pipeline", None)
+    if pipe is None or pipe.device != model.device:
+        pipe = AspectSentimentPipeline(model, device=None if hasattr(model, "hf_device_map") else model.device)
+        model._pipeline = pipe
+    return pipe
+
+
 def _verdicts(model: Any, input_ids: Tensor) -> Tensor:
     """`[batch, labels]` probabilities. Texts that are asked about alike share a call."""
     config = model.config
-    pipe = AspectSentimentPipeline(model, device=None if hasattr(model, "hf_device_map") else model.device)
+    pipe = _pipeline_of(model)
     items = [_text_and_pair(model.processor.tokenizer, ids) for ids in input_ids.tolist()]
     verdicts = []
     for arguments, alike in groupby(items, lambda item: classification_arguments(config, *item)):

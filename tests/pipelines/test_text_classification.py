@@ -45,3 +45,10 @@ def test_a_pair_that_the_text_does_not_name_is_a_topic(topical):
 def test_a_character_that_the_tokenizer_lacks_is_not_read_as_a_word(topical):
     stock = pipeline("text-classification", model=topical)
     assert stock("The pasta 👍 was great.") == stock("The pasta was great.")
+
+
+def test_a_topic_is_embedded_once_for_all_batches(topical):
+    stock, passes = pipeline("text-classification", model=topical), []
+    stock.model.encoder.register_forward_hook(lambda *_: passes.append(1))
+    stock([{"text": "Slow.", "text_pair": "service"}] * 4, batch_size=1)
+    assert len(passes) == 4 + 1

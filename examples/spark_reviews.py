@@ -12,7 +12,7 @@ from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql.types import StructType
 from transformers import pipeline
 
-from aspect_sentiment import ready_model, result_schema
+from aspect_sentiment import fast_model, result_schema
 
 
 def with_results(frame: DataFrame, column: str, pipe: Any, **arguments: Any) -> DataFrame:
@@ -34,11 +34,11 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("input")
     parser.add_argument("output")
-    parser.add_argument("--model", default=ready_model(), help="A folder or a Hub id.")
+    parser.add_argument("--model", help="A folder or a Hub id. By default `small` in int8.")
     parser.add_argument("--column", default="text")
     args = parser.parse_args()
     reviews = SparkSession.builder.getOrCreate().read.parquet(args.input)
-    pipe = pipeline("aspect-sentiment", model=args.model, device="cpu")
+    pipe = pipeline("aspect-sentiment", model=args.model or fast_model(), device="cpu")
     with_results(reviews, args.column, pipe).write.parquet(args.output)
 
 

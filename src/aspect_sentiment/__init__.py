@@ -18,6 +18,7 @@ from .threads import keep_to_cpu_limit
 
 if TYPE_CHECKING:
     from .analysis.analysis import Analysis, analyse
+    from .analysis.loading import fast_model
     from .analysis.proposing import find_topics
     from .arrow_schema import result_schema
     from .corpora.loading import load_aspect_dataset
@@ -38,6 +39,7 @@ __all__ = [
     "__version__",
     "analyse",
     "draw_explanation",
+    "fast_model",
     "find_topics",
     "load_aspect_dataset",
     "ready_model",
@@ -49,6 +51,7 @@ _LAZY = {
     "AspectSentimentTrainer": ".training.trainer",
     "AspectSentimentTrainingArguments": ".training.arguments",
     "analyse": ".analysis.analysis",
+    "fast_model": ".analysis.loading",
     "find_topics": ".analysis.proposing",
     "load_aspect_dataset": ".corpora.loading",
     "result_schema": ".arrow_schema",

@@ -1,12 +1,13 @@
 import json
+import pickle
 import shutil
 
 import pytest
 import torch
 from transformers import AutoModel, pipeline
 
-from aspect_sentiment import Analysis, analyse, ready_model
-from aspect_sentiment.analysis import loading
+from aspect_sentiment import Analysis, analyse, fast_model, ready_model
+from aspect_sentiment.analysis import coding, loading
 from aspect_sentiment.analysis.analyser import Analyser
 from aspect_sentiment.analysis.loading import LightPipeline, takes_int8
 from aspect_sentiment.ready import cache, resolve
@@ -99,6 +100,21 @@ def test_a_store_and_its_taught_topics_serve_on_every_path(tiny_default, topical
     export_onnx(other, tmp_path / "other")
     with pytest.raises(ValueError, match="another model"):
         pipeline("aspect-sentiment", model=str(tmp_path / "other"))(SENTENCE, topics=taught)
+
+
+def test_the_export_runs_as_a_pipeline_that_can_be_sent_to_workers(tiny_default):
+    sent = pickle.loads(pickle.dumps(pipeline("aspect-sentiment", model=fast_model(), device="cpu")))
+    assert isinstance(sent.model.network(), GraphNetwork)
+    assert sent(TEXTS, topics=TOPICS) == Analyser().pipe(TEXTS, topics=TOPICS)
+
+
+def test_batches_of_reviews_that_are_read_side_by_side_keep_their_order(tiny_default, monkeypatch):
+    texts = [row["text"] for row in reviews()]
+    expected = analyse(texts, TOPICS).findings()
+    monkeypatch.setattr(GraphNetwork, "workers", 2)
+    monkeypatch.setattr(coding, "BATCH_REVIEWS", 5)
+    found, exact = analyse(texts, TOPICS).findings(), ["review", "aspect", "opinion", "label", "topic"]
+    assert len(found) > len(texts) / 2 and found[exact].equals(expected[exact])
 
 
 def test_a_cache_that_cannot_be_written_changes_no_result(tiny_default, tmp_path, monkeypatch, caplog):

@@ -83,19 +83,24 @@ def takes_int8(name: str, device: str | None, dtype: str | None) -> bool:
     return not has_gpu() if device is None else str(device).partition(":")[0] == "cpu"
 
 
-def _int8_folder(name: str) -> Path:
-    """A ready model's export is known by its packaged files, so finding it loads nothing."""
+def fast_model(model: str | os.PathLike[str] = "small") -> str:
+    """The folder of the int8 export of a ready model, a folder or a Hub id. It is made once, and kept under `HF_HOME`.
+
+    Example:
+        >>> pipe = pipeline("aspect-sentiment", model=fast_model(), device="cpu")
+    """
+    name = os.fspath(model)
 
     def export(folder: Path) -> None:
         from ..runtime.export import export_onnx
 
         export_onnx(_load(name), folder, int8=True)
 
-    if ready := ready_name(name):
-        return cached_folder(f"{ready}-int8", [code_version().encode(), *packaged_files(ready)], export)
+    if ready := ready_name(name):  # known by its packaged files, so that finding it loads nothing
+        return str(cached_folder(f"{ready}-int8", [code_version().encode(), *packaged_files(ready)], export))
     from ..runtime.export import fast_export
 
-    return fast_export(_load(name))
+    return str(fast_export(_load(name)))
 
 
 def load_pipeline(name: str, device: str | None = None, dtype: str | None = None, fast: bool | None = None) -> Any:
@@ -105,7 +110,7 @@ def load_pipeline(name: str, device: str | None = None, dtype: str | None = None
     if fast and (dtype not in (None, "float32") or device not in (None, "cpu")):
         raise ValueError("`fast` runs in int8 on the CPU, so it takes no other `dtype` or `device`.")
     if fast or (fast is None and takes_int8(name, device, dtype)):
-        folder = _int8_folder(name)
+        folder = Path(fast_model(name))
         has_heads = StoredConfig(folder).encoder_config.heads
         return LightPipeline(folder) if has_heads else pipeline_around(_load(folder), "cpu")
     import torch

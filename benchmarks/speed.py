@@ -1,6 +1,6 @@
 """Aspects a second on the Rest14 test set, beside the stock sentence-pair pipeline. Run it on an idle machine.
 
-    python benchmarks/speed.py [--model small] [--baseline google-bert/bert-base-uncased] [--onnx]
+    python benchmarks/speed.py [--model small] [--baseline google-bert/bert-base-uncased] [--int8]
 
 Times include tokenising and post-processing. The contestants take turns, and each one's best round counts.
 """
@@ -14,20 +14,16 @@ from pathlib import Path
 from typing import Any
 
 import torch
+from timing import seconds
 from transformers import AutoModelForSequenceClassification, logging, pipeline
 
-from aspect_sentiment import AspectSentimentPipeline, load_aspect_dataset
+from aspect_sentiment import AspectSentimentPipeline, fast_model, load_aspect_dataset
 from aspect_sentiment.corpora.records import labelled
 from aspect_sentiment.ready.resolve import load_model
+from aspect_sentiment.runtime.export import export_onnx
 
 SENTENCE = "The pasta was great but the service was slow."
 TOPICS = ["food", "drinks", "service", "price", "atmosphere", "location"]
-
-
-def seconds(job: Callable[[], Any]) -> float:
-    started = time.perf_counter()
-    job()
-    return time.perf_counter() - started
 
 
 def baseline(encoder: str, records: list[dict[str, Any]], dtype: torch.dtype) -> Callable[[], Any]:
@@ -73,20 +69,11 @@ def report_raw(name: str, pipe: Any, texts: list[str], rounds: int) -> None:
     print(f"{name}: {len(texts) / plain:.1f} raw texts/s", *shares, f"{1000 * latency:.1f} ms for one alone", sep=", ")
 
 
-def report_batch_dependence(pipe: Any, records: list[dict[str, Any]]) -> None:
-    together, alone = (
-        [r for text in pipe(records, all_scores=True, batch_size=size) for r in text] for size in (None, 1)
-    )
-    pairs = list(zip(together, alone, strict=True))
-    gaps = [abs(one["score"] - other["scores"][one["label"]]) for one, other in pairs]
-    changed = sum(one["label"] != other["label"] for one, other in pairs)
-    print(f"int8, unbatched: {changed} labels differ; scores by at most {max(gaps):.0e}")
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--model", default="small")
     parser.add_argument("--baseline", action="append", default=[], help="an encoder for the stock pipeline")
+    parser.add_argument("--int8", action="store_true", help="also time the int8 export")
     parser.add_argument("--onnx", action="store_true", help="also time the float32 and int8 exports")
     parser.add_argument("--no-guidance", action="store_true", help="also time a RILGNet without its guidance")
     parser.add_argument("--no-onednn", action="store_true", help="also time PyTorch's default matrix products")
@@ -106,12 +93,12 @@ def main() -> None:
     pipes = {"pipeline": AspectSentimentPipeline(load_model(args.model, dtype=dtype))}
     if args.no_guidance:
         pipes["no guidance"] = AspectSentimentPipeline(load_model(args.model, dtype=dtype, guidance=False))
-    with tempfile.TemporaryDirectory() as scratch:
-        for name in ("float32", "int8") if args.onnx else ():
-            from aspect_sentiment.runtime.export import export_onnx
-
-            export_onnx(load_model(args.model), Path(scratch, name), int8=name == "int8")
-            pipes[f"ONNX {name}"] = AspectSentimentPipeline(load_model(f"{scratch}/{name}"))
+    if args.onnx:
+        with tempfile.TemporaryDirectory() as scratch:
+            export_onnx(load_model(args.model), Path(scratch))
+            pipes["ONNX float32"] = AspectSentimentPipeline(load_model(scratch))
+    if args.onnx or args.int8:
+        pipes["ONNX int8"] = AspectSentimentPipeline(load_model(fast_model(args.model)))
 
     jobs = {name: runner(pipe, records) for name, pipe in pipes.items()}
     if args.no_onednn:
@@ -135,8 +122,6 @@ def main() -> None:
         print(line)
     for name, pipe in pipes.items() if args.raw else ():
         report_raw(name, pipe, [record["text"] for record in test], args.rounds)
-    if args.onnx:
-        report_batch_dependence(pipes["ONNX int8"], records)
 
 
 if __name__ == "__main__":

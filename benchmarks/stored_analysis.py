@@ -4,21 +4,20 @@ python benchmarks/stored_analysis.py REVIEWS.csv [--reviews 100000] [--model sma
 
 The file is analysed once, and its reviews and findings are then repeated, each with a number added to its text. It
 needs a column of texts that is found without a flag, and at least as many rows as `--added`. `--reviews` has
-to be well over 10,000. For the time of another release, run its `report` on the same file.
+to be well over 10,000.
 """
 
 import argparse
 import csv
-import os
 import statistics
-import subprocess
 import sys
 import tempfile
-import time
 from collections import defaultdict
 from dataclasses import replace
 from itertools import cycle, islice
 from pathlib import Path
+
+from timing import run
 
 from aspect_sentiment.reviews.records import Text
 from aspect_sentiment.reviews.table import read_reviews
@@ -39,42 +38,24 @@ TOPICS = [
     "legroom", "seat width", "recline", "cushions", "headrest", "armrests", "storage", "screens", "power sockets",
     "food", "drinks", "staff", "cleanliness", "toilets", "noise", "temperature", "boarding", "delays", "price", "sleep",
 ]  # fmt: skip
-# Runs in a process of its own, which times the call alone: the model is loaded and the package imported before.
+# Runs in a process of its own, which times the call alone.
 TIMED_CALL = """
 import sys, time
-from transformers import pipeline
-from aspect_sentiment import Analysis, ready_model
-store, model, call = sys.argv[1:]
-pipe = pipeline("aspect-sentiment", model=ready_model(model))
-analysis = Analysis.open(store, pipe)
-started, used = time.perf_counter(), time.process_time()
+from aspect_sentiment import Analysis
+store, call = sys.argv[1:]
+analysis = Analysis.open(store)
+started = time.perf_counter()
 eval(call)
-print(time.perf_counter() - started, time.process_time() - used)
+print(time.perf_counter() - started)
 """
 
 
-def run(*arguments: object) -> tuple[float, float, float, str]:
-    """The seconds, the CPU seconds, the peak megabytes and the output of a process."""
-    started = time.perf_counter()
-    process = subprocess.Popen(list(map(str, arguments)), stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
-    output = process.stdout.read()
-    _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        raise SystemExit(output)
-    return time.perf_counter() - started, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024, output
-
-
-def show(what: str, seconds: float, cpu_seconds: float, megabytes: float) -> None:
-    print(f"{what}: {seconds:.2f} s, {cpu_seconds:.2f} CPU s, {megabytes:,.0f} MB", flush=True)
-
-
 def command(what: str, *arguments: object) -> None:
-    show(what, *run("aspect-sentiment", *arguments)[:3])
+    print(f"{what}: {run('aspect-sentiment', *arguments)}", flush=True)
 
 
-def call(what: str, store: Path, model: str, code: str) -> None:
-    *_, megabytes, output = run(sys.executable, "-c", TIMED_CALL, store, model, code)
-    show(what, *map(float, output.split()[-2:]), megabytes)
+def call(what: str, store: Path, code: str) -> None:
+    print(f"{what}: {float(run(sys.executable, '-c', TIMED_CALL, store, code).output.split()[-1]):.2f} s", flush=True)
 
 
 def repeat(store: Path, total: int) -> None:
@@ -129,17 +110,12 @@ def main() -> None:
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         store, report, new = (Path(folder, name) for name in ("large.db", "report.html", "new.csv"))
-        command("report on the file", "report", args.source, "--model", args.model, "--output", report)
         run("aspect-sentiment", "analyse", args.source, "--model", args.model, "--store", store)
-        command("report on its store", "report", store, "--output", report)
-
         repeat(store, args.reviews)
-        call(f"{len(TOPICS)} new topics for {args.reviews:,}", store, args.model, f"analysis.set_topics({TOPICS})")
+        call(f"{len(TOPICS)} new topics for {args.reviews:,}", store, f"analysis.set_topics({TOPICS})")
         print(f"the file: {store.stat().st_size / 1e6:,.0f} MB")
         print(f"topics changed by 8 bits: {changed_by_rounding(store, len(read_reviews(args.source))):.2%}")
-        for edit in ("add('wifi')", "rename('staff', 'crew')", "merge(['food'], 'drinks')", "delete('noise')"):
-            call(f"{edit} and the counts", store, args.model, f"analysis.codebook.{edit}, analysis.codebook.entries()")
-        call("opening", store, args.model, "len(Analysis.open(store))")
+        call("opening", store, "len(Analysis.open(store))")
         command("report", "report", store, "--output", report)
 
         write_new_reviews(args.source, args.added, new)

@@ -64,7 +64,23 @@ def test_the_shipped_codes_are_broad_and_use_only_their_own_codebooks():
 
 
 def test_held_out_sources_cannot_be_trained_on():
-    assert all("train" not in CORPORA[f"coded-{name.replace('_', '-')}"].files for name in HELD_OUT_SOURCES)
+    names = [f"{kind}-{name.replace('_', '-')}" for kind in ("coded", "texts") for name in HELD_OUT_SOURCES]
+    assert all("train" not in CORPORA[name].files for name in names)
+
+
+def test_written_statements_name_their_topics_by_number(texts):
+    (folder := texts.with_name("written")).mkdir()
+    (folder / "bar.codebook.csv").write_text("parent,topic,description,other names\nMenu,drinks,tea,a; b\n")
+    (folder / "bar.statements.csv").write_text("field,codes,text\ncons,1? 0+,Fine. More tea\n,,Hello\n")
+    asked, plain = coded.read_written(folder / "bar.statements.csv")
+    codes = [(each["topic"], each["label"], each["request"]) for each in asked["opinions"]]
+    assert codes == [("drinks", "negative", True), ("overall", "positive", False)]
+    assert (asked["question"], asked["codebook"], plain["opinions"]) == ("cons", "written/bar", [])
+
+
+def test_the_written_statements_load_without_any_other_file():
+    train = load_aspect_dataset("feedback-coded", validation_size=0)["train"]
+    assert len(train) > 20_000 and len(set(train["codebook"])) > 150
 
 
 def test_a_written_line_may_have_a_question_and_a_request(tmp_path):

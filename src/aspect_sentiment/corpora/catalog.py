@@ -1,13 +1,13 @@
 """The corpora that can be loaded by name."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import product
 from pathlib import Path
 
-from .coded import read_coded, text_sources
+from .coded import WRITTEN_CODED, read_coded, read_texts, read_written, text_sources
 from .download import TEXTS, WRITTEN
 from .marked_lines import read_marked_lines
 from .opinion_formats import read_dimabsa, read_memd, read_triplets, read_tuples
@@ -74,6 +74,7 @@ CORPORA |= {f"aclt-{name}": _aclt_split(stem, CORPORA[name]) for name, stem in _
 LANGUAGES = ("ar", "de", "en", "es", "fr", "hi", "id", "ja", "ko", "nl", "pt", "ru", "tr", "vi", "zh")
 HELD_OUT_DOMAINS = (
     "bus-company", "cinema", "dentist", "energy-supplier", "furniture", "it-helpdesk", "language-app", "optician",
+    "bakery", "design-tool", "hostel", "loyalty-app",
 )  # fmt: skip
 HELD_OUT_SOURCES = ("steam", "subjqa_grocery", "travel_insurance")  # of the coded feedback
 
@@ -109,32 +110,36 @@ def _opinion_corpora() -> Iterator[tuple[str, Corpus]]:
         yield f"dimabsa-{language}", _split_files("DimABSA (2026)", read, f"dimabsa/{folder}", "jsonl")
 
 
+def _written(read: Callable[[Path], list[Record]], paths: Iterable[Path]) -> Corpus:
+    files: dict[str, list[str]] = {}
+    for path in sorted(paths):
+        split = "validation" if path.name.partition(".")[0] in HELD_OUT_DOMAINS else "train"
+        files.setdefault(split, []).append(path.relative_to(WRITTEN.parent).as_posix())
+    return Corpus("aspect-sentiment: model-written, model-labelled", "Apache-2.0", read, files)
+
+
 def _written_corpora() -> Iterator[tuple[str, Corpus]]:
     for name, pattern in {"feedback": "*", "feedback-translated": "??/*", "feedback-wording": "wording/*"}.items():
-        files: dict[str, list[str]] = {}
-        for path in sorted(WRITTEN.glob(f"{pattern}.txt")):
-            split = "validation" if path.stem in HELD_OUT_DOMAINS else "train"
-            files.setdefault(split, []).append(path.relative_to(WRITTEN.parent).as_posix())
-        yield name, Corpus("aspect-sentiment: model-written, model-labelled", "Apache-2.0", read_marked_lines, files)
+        yield name, _written(read_marked_lines, WRITTEN.glob(f"{pattern}.txt"))
+    yield "feedback-coded", _written(read_written, WRITTEN_CODED.glob("*.statements.csv"))
 
 
-def _coded_corpora() -> Iterator[tuple[str, Corpus]]:
+def _real_feedback() -> Iterator[tuple[str, Corpus]]:
+    """Of each source, the coded statements and all of its raw texts."""
     for source, facts in text_sources().items():
-        credit = f"aspect-sentiment, model-labelled; texts on {facts['domain']} from github.com/{facts['repository']}"
-        split = "validation" if source in HELD_OUT_SOURCES else "train"
+        origin = f"texts on {facts['domain']} from github.com/{facts['repository']}"
+        files = {"validation" if source in HELD_OUT_SOURCES else "train": [f"{TEXTS}/{source}.jsonl"]}
+        language, name = "" if facts["language"] == "en" else f"{facts['language']}-", source.replace("_", "-")
         terms = f"Apache-2.0 for the codes; for the texts, {facts['terms']}"
-        prefix = "coded" if facts["language"] == "en" else f"{facts['language']}-coded"
-        yield (
-            f"{prefix}-{source.replace('_', '-')}",
-            _corpus(credit, terms, read_coded, TEXTS, **{split: f"{source}.jsonl"}),
-        )
+        yield f"{language}coded-{name}", Corpus(f"aspect-sentiment, model-labelled; {origin}", terms, read_coded, files)
+        yield f"{language}texts-{name}", Corpus(f"nobody; {origin}", facts["terms"], read_texts, files)
 
 
-CORPORA |= dict(_opinion_corpora()) | dict(_written_corpora()) | dict(_coded_corpora())
+CORPORA |= dict(_opinion_corpora()) | dict(_written_corpora()) | dict(_real_feedback())
 
 
 def corpus_names(split: str | None = None) -> str:
     """The corpora that have `split`, for a message."""
     names = (name for name, corpus in CORPORA.items() if split is None or split in corpus.files)
     families = (re.sub(r"^(mabsa-\w+)-\w+$", r"\1-LANGUAGE", name) for name in names)
-    return ", ".join(dict.fromkeys(re.sub(r"^coded-.+", "coded-SOURCE", name) for name in families))
+    return ", ".join(dict.fromkeys(re.sub(r"^(coded|texts)-.+", r"\1-SOURCE", name) for name in families))

@@ -1,4 +1,7 @@
-"""Real feedback, model-labelled against many codebooks. The package has the codes, which point into the texts."""
+"""Feedback that is model-labelled against many codebooks.
+
+Of real feedback the package has only the codes, which point into the texts. Model-written feedback is here whole.
+"""
 
 import csv
 import hashlib
@@ -10,12 +13,14 @@ from operator import itemgetter
 from pathlib import Path
 from typing import NamedTuple
 
-from ..processing.words import Span
+from ..processing.words import WHOLE_TEXT, Pair, Span
 from .opinions import make_opinion, opinion_record
-from .records import Opinion, Record, pair_of
+from .records import Opinion, Record, make_record, pair_of
 
 CODED = Path(__file__).with_name("codes")
+WRITTEN_CODED = CODED / "written"
 HASH_DIGITS = 12
+LABELS = {"+": "positive", "-": "negative", "=": "neutral", "?": "request"}  # as written statements mark them
 
 
 class Entry(NamedTuple):
@@ -29,6 +34,14 @@ class Entry(NamedTuple):
 def _rows(path: Path) -> list[dict[str, str]]:
     with path.open(encoding="utf-8", newline="") as file:
         return list(csv.DictReader(file))
+
+
+def _codebook_of(path: Path) -> str:
+    return f"{path.parent.name}/{path.name.partition('.')[0]}"
+
+
+def codebook_names(source: str = "*") -> list[str]:
+    return sorted(map(_codebook_of, CODED.glob(f"{source}/*.codebook.csv")))
 
 
 @cache
@@ -53,30 +66,47 @@ def _span(cell: str) -> Span | None:
     return (int(start), int(end)) if cell else None
 
 
-def _opinion(row: dict[str, str]) -> Opinion:
-    is_request = row["label"] == "request"
-    pair = _span(row["aspect"]), _span(row["opinion"])
-    return make_opinion(pair, "negative" if is_request else row["label"], row["topic"]) | {"request": is_request}
+def _opinion(pair: Pair, label: str, topic: str) -> Opinion:
+    is_request = label == "request"
+    return make_opinion(pair, "negative" if is_request else label, topic) | {"request": is_request}
+
+
+def _coded_record(text: str, field: str, opinions: list[Opinion], codebook: str) -> Record:
+    has_words = any(pair_of(opinion)[1] for opinion in opinions)
+    record = opinion_record(text, opinions, "all" if has_words else "none", exhaustive=has_words)
+    return record | {"topics": [*read_codebook(codebook), "overall"], "codebook": codebook, "question": field or None}
 
 
 def _statements(codebook: str, texts: dict[str, str]) -> Iterator[Record]:
-    topics = [*read_codebook(codebook), "overall"]
     rows = _rows(CODED / f"{codebook}.codes.csv")
     for (digest, statement, field), own in groupby(rows, itemgetter("text", "statement", "field")):
         if digest not in texts:
             raise ValueError(f"the codes of {codebook} are for a text that is not there, with the hash {digest}")
         text = texts[digest][slice(*_span(statement) or (None,))]
-        opinions = [_opinion(row) for row in own if row["topic"]]
-        has_words = any(pair_of(opinion)[1] for opinion in opinions)
-        record = opinion_record(text, opinions, "all" if has_words else "none", exhaustive=has_words)
-        yield record | {"topics": topics, "codebook": codebook, "question": field or None}
+        marked = ((row, (_span(row["aspect"]), _span(row["opinion"]))) for row in own if row["topic"])
+        yield _coded_record(text, field, [_opinion(pair, row["label"], row["topic"]) for row, pair in marked], codebook)
+
+
+def read_texts(path: Path) -> list[Record]:
+    """All the texts of one source of real feedback, without marks."""
+    rows = map(json.loads, path.read_bytes().splitlines())
+    return [make_record(row["text"], [], exhaustive=False) | {"question": row.get("field")} for row in rows]
 
 
 def read_coded(path: Path) -> list[Record]:
     """The coded statements of one source, whose texts are the JSON Lines file `path`."""
-    texts = {text_hash(text): text for text in (json.loads(line)["text"] for line in path.read_bytes().splitlines())}
-    codebooks = sorted(file.name.removesuffix(".codes.csv") for file in CODED.glob(f"{path.stem}/*.codes.csv"))
+    texts = {text_hash(text): text for text in map(itemgetter("text"), read_texts(path))}
     try:
-        return [record for name in codebooks for record in _statements(f"{path.stem}/{name}", texts)]
+        return [record for codebook in codebook_names(path.stem) for record in _statements(codebook, texts)]
     except ValueError as error:
         raise ValueError(f"{path}: {error}.") from None
+
+
+def read_written(path: Path) -> list[Record]:
+    """The written statements of one domain. A code such as `3-` is a row of its codebook, or 0 for "overall"."""
+    codebook = _codebook_of(path)
+    topics, records = ["overall", *read_codebook(codebook)], []
+    for row in _rows(path):
+        opinions = [_opinion(WHOLE_TEXT, LABELS[code[-1]], topics[int(code[:-1])]) for code in row["codes"].split()]
+        records.append(_coded_record(row["text"], row["field"], opinions, codebook))
+    return records

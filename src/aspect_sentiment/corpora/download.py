@@ -13,7 +13,8 @@ from huggingface_hub import cached_assets_path, is_offline_mode
 
 DATA_DIR_VARIABLE = "ASPECT_SENTIMENT_DATA"
 SOURCES: dict[str, dict[str, str]] = json.loads(files("aspect_sentiment.corpora").joinpath("sources.json").read_bytes())
-WRITTEN = Path(__file__).with_name("feedback")  # the one corpus that is in the package
+WRITTEN = Path(__file__).with_name("feedback")
+IN_THE_PACKAGE = (f"{WRITTEN.name}/", "codes/")
 TEXTS = "texts"  # the folder of the real feedback that our codes point into, which has no address
 MAX_BYTES = 32 * 2**20
 
@@ -24,7 +25,7 @@ def _is_intact(content: bytes, name: str) -> bool:
 
 def corpus_file(name: str, data_dir: str | os.PathLike[str] | None = None) -> Path:
     """The path of the file that `sources.json` lists as `name`. With a local copy named, nothing is downloaded."""
-    if name.startswith(f"{WRITTEN.name}/"):
+    if name.startswith(IN_THE_PACKAGE):
         return WRITTEN.parent / name
     if local := data_dir or os.environ.get(DATA_DIR_VARIABLE):
         path = Path(local, name)

@@ -33,6 +33,7 @@ class Opinion(TypedDict):
     topic: str | None
     request: NotRequired[bool | None]  # whether it asks for a change, where that is marked
     probabilities: NotRequired[list[float]]
+    cosines: NotRequired[list[int]]  # a teacher's, in thousandths, with each of the record's `phrases`
 
 
 # Whose opinion words a record marks: every opinion's, those of the opinions about named aspects, some, or none.
@@ -49,6 +50,7 @@ class Record(TypedDict):
     opinion_coverage: NotRequired[Coverage]
     topics: NotRequired[list[str] | None]  # the names that its opinions' topics were chosen from, if they have any
     codebook: NotRequired[str | None]  # the one of ours that it is coded against, mere mentions included
+    phrases: NotRequired[list[str]]  # a codebook that a teacher has made up for it
     question: NotRequired[str | None]  # that the text answers
     original: NotRequired[str]  # the text that it is a translation of
     group: NotRequired[str]  # shared by the variants of one sentence

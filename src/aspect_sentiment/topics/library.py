@@ -1,10 +1,10 @@
-"""Names that codebooks give their topics, from those that the ready models were trained with."""
+"""Names that codebooks give their topics, from those that real feedback was coded against."""
 
 import re
 from collections import defaultdict
 from functools import cache
 
-from ..corpora.coded import CODED, read_codebook
+from ..corpora.coded import codebook_names, read_codebook, text_sources
 
 # Names with descriptions that suit any domain. They count as if `GENERAL_SOURCES` more kinds of feedback had them.
 GENERAL_NAMES = {
@@ -102,9 +102,8 @@ def known_names() -> dict[str, int]:
     Their descriptions are not used: they speak of their own domains, as "sore ears" does under comfort.
     """
     sources = defaultdict(set)
-    for path in CODED.glob("*/*.codebook.csv"):
-        source = path.parent.name
-        for topic, entry in read_codebook(f"{source}/{path.name.partition('.')[0]}").items():
+    for source in text_sources():
+        for topic, entry in (row for codebook in codebook_names(source) for row in read_codebook(codebook).items()):
             for name in map(str.lower, (topic, *entry.other_names)):
                 if 0 < len(name.split()) <= 3 and not _SEVERAL_THINGS.search(name) and not VAGUE.search(name):
                     sources[name].add(source)

@@ -9,7 +9,7 @@ from transformers import pipeline
 from aspect_sentiment import ready_model
 from aspect_sentiment.hub.ownership import RECORD
 from aspect_sentiment.ready import adapter, cache, resolve
-from aspect_sentiment.ready.adapter import ADAPTER_WEIGHTS
+from aspect_sentiment.ready.adapter import ADAPTER_WEIGHTS, rounded, unrounded
 from aspect_sentiment.ready.pack import pack_adapter, pack_whole
 from aspect_sentiment.training.run import main
 from support.checks import write_jsonl
@@ -38,6 +38,16 @@ def test_a_packed_adapter_merges_once_into_the_trained_model(backbone, tmp_path,
     torch.testing.assert_close(*(load_file(f / "model.safetensors") for f in (merged, run)), atol=5e-4, rtol=0)
     monkeypatch.setattr(adapter, "merge_adapter", None)
     assert [resolve.merged_checkpoint(tmp_path / "packed")] == list((tmp_path / "cache").iterdir())
+
+
+def test_large_matrices_are_packed_in_8_bits_and_come_back_within_two_percent():
+    torch.manual_seed(0)
+    weights = {"large": torch.randn(200, 300) * torch.logspace(-3, 1, 200)[:, None], "bias": torch.randn(300)}
+    packed = rounded(weights | {"untrained": torch.zeros(200, 300)})
+    assert (packed["large"].dtype, packed["bias"].dtype) == (torch.int8, torch.float16)
+    back = unrounded(packed)
+    assert back.keys() == {*weights, "untrained"} and not back["untrained"].any()
+    assert all(((back[name] - own).norm(dim=-1) < 0.02 * own.norm(dim=-1)).all() for name, own in weights.items())
 
 
 def test_a_model_packed_whole_is_stored_in_float16_and_computes_in_float32(trained, trained_pipe, tmp_path):

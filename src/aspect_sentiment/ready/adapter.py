@@ -18,6 +18,8 @@ from ..processing.processor import AspectSentimentProcessor
 from .resolve import ADAPTER_WEIGHTS
 
 LORA_SCALE = 2  # alpha / rank
+STEPS = ".steps"  # after the name of a matrix that is stored in 8 bits: what one step is worth in each of its rows
+LEAST_ROUNDED = 10_000  # numbers in a matrix
 
 
 def add_lora(model: AspectSentimentModel, rank: int) -> None:
@@ -48,9 +50,26 @@ def merged_copy(model: AspectSentimentModel) -> Iterator[None]:
         model.encoder = encoder
 
 
+def rounded(weights: dict[str, torch.Tensor]) -> dict[str, torch.Tensor]:
+    """The weights as they are packed: large matrices in 8 bits, and the rest in float16."""
+    packed: dict[str, torch.Tensor] = {}
+    for name, weight in weights.items():
+        if weight.dim() == 2 and weight.numel() >= LEAST_ROUNDED:
+            steps = (weight.float().abs().amax(dim=1, keepdim=True) / 127).clamp(min=1e-7).half()
+            packed |= {name: (weight / steps).round().clamp(-127, 127).to(torch.int8), name + STEPS: steps}
+        else:
+            packed[name] = weight.half()
+    return packed
+
+
+def unrounded(packed: dict[str, torch.Tensor]) -> dict[str, torch.Tensor]:
+    names = [name for name in packed if not name.endswith(STEPS)]
+    return {name: packed[name].float() * packed.get(name + STEPS, 1) for name in names}
+
+
 def load_adapter(folder: Path) -> Any:
     """The model of an adapter folder, with the adapter still apart from its encoder, so that it can learn more."""
-    config, trained = AutoConfig.from_pretrained(folder), load_file(folder / ADAPTER_WEIGHTS)
+    config, trained = AutoConfig.from_pretrained(folder), unrounded(load_file(folder / ADAPTER_WEIGHTS))
     name, revision = config.provenance["base_model"], config.provenance.get("base_revision")
     verbosity = logging.get_verbosity()
     logging.set_verbosity_error()  # it would warn of a pooler and a language-model head, neither of which is used

@@ -9,11 +9,7 @@ from huggingface_hub import model_info
 from safetensors.torch import load_file, save_file
 from transformers import AutoConfig
 
-from .adapter import ADAPTER_WEIGHTS
-
-
-def _copy_in_float16(name: str, run: Path, target: Path) -> None:
-    save_file({key: weight.half() for key, weight in load_file(run / name).items()}, target / name, {"format": "pt"})
+from .adapter import ADAPTER_WEIGHTS, rounded
 
 
 def pack_adapter(run: Path, target: Path, revision: str | None) -> None:
@@ -21,7 +17,7 @@ def pack_adapter(run: Path, target: Path, revision: str | None) -> None:
     config = AutoConfig.from_pretrained(run)
     config.provenance["base_revision"] = revision
     config.save_pretrained(target)
-    _copy_in_float16(ADAPTER_WEIGHTS, run, target)
+    save_file(rounded(load_file(run / ADAPTER_WEIGHTS)), target / ADAPTER_WEIGHTS, {"format": "pt"})
 
 
 def pack_whole(run: Path, target: Path) -> None:
@@ -32,7 +28,8 @@ def pack_whole(run: Path, target: Path) -> None:
     (target / "config.json").write_text(json.dumps(config, indent=2) + "\n", encoding="utf-8")
     for path in run.glob("tokenizer*.json"):
         shutil.copyfile(path, target / path.name)
-    _copy_in_float16("model.safetensors", run, target)
+    weights = {name: weight.half() for name, weight in load_file(run / "model.safetensors").items()}
+    save_file(weights, target / "model.safetensors", {"format": "pt"})
 
 
 if __name__ == "__main__":

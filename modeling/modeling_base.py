@@ -37,6 +37,7 @@ LOSSES = {
     "request": LossTerm(3.0, "requests"),  # about one opinion in twenty is a request
     "pair_topic": LossTerm(0.3, "pair_topics"),
     "text_topic": LossTerm(1.0, "text_topics"),
+    "taught_topic": LossTerm(2.0, "cosines"),
 }
 
 
@@ -222,10 +223,12 @@ class AspectSentimentModel(AspectSentimentPreTrainedModel):
 
     def _topic_losses(self, vectors: Tensor, targets: Mapping[str, Any]) -> dict[str, Tensor]:
         names = torch.cat([self.embed(**group) for group in targets["topic_phrases"]])
-        logits = self.topic_head.logits(vectors, names, targets["offered_topics"])
+        cosines = self.topic_head.cosines(vectors, names)
+        logits = self.topic_head.logits(cosines, targets["offered_topics"])
         starts, stops = targets["pair_spans"].unbind(dim=3)
         text_logits = self.topic_head.text_logits(logits, (stops > starts).any(dim=2))
         return {
             "pair_topic": binary_loss(logits, targets["pair_topics"]),
             "text_topic": binary_loss(text_logits[:, None], targets["text_topics"]),
+            "taught_topic": self.topic_head.taught_loss(cosines, targets["cosines"]),
         }

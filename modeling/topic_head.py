@@ -8,10 +8,13 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from ..processing.tagging import IGNORED
 from ..processing.topic_scale import LEVEL_SCALE, SHARPNESS, TRAINING_RIVALRY
 
 TRAINING_THRESHOLD = 0.3  # `config.topic_threshold` is free to trade precision for recall around it
 CONTEXT_WEIGHT = 0.3  # of the text's mean state in a pair's vector
+TAUGHT_SHARPNESS = 20.0
+LEVEL_WEIGHT = 0.1  # for each of a teacher's phrases, beside 1 for the choice among them
 ABSENT = -1e4
 
 
@@ -30,16 +33,17 @@ class TopicHead(nn.Linear):
         return functional.normalize((words + super().forward(features)).float(), dim=-1)
 
     @staticmethod
-    def logits(vectors: Tensor, names: Tensor, offered: Tensor) -> Tensor:
+    def cosines(vectors: Tensor, names: Tensor) -> Tensor:
+        """`[batch, pairs, topics]` in full precision, from `[batch, pairs, width]` and `[topics, width]`."""
+        with torch.autocast(vectors.device.type, enabled=False):
+            return vectors @ names.T
+
+    @staticmethod
+    def logits(cosines: Tensor, offered: Tensor) -> Tensor:
         """`[batch, pairs, topics]`: a topic has to be near a pair, and nearly the nearest of those on offer.
 
-        Args:
-            vectors: `[batch, pairs, width]`.
-            names: `[topics, width]`.
-            offered: `[batch, topics]`, true for the topics of each text's codebook.
+        `offered` is `[batch, topics]`, and true for the topics of each text's codebook.
         """
-        with torch.autocast(vectors.device.type, enabled=False):
-            cosines = vectors @ names.T
         smooth_max = (SHARPNESS * cosines).masked_fill(~offered[:, None], ABSENT).logsumexp(2, keepdim=True) / SHARPNESS
         return LEVEL_SCALE * (cosines - TRAINING_THRESHOLD) + TRAINING_RIVALRY * (cosines - smooth_max)
 
@@ -47,3 +51,13 @@ class TopicHead(nn.Linear):
     def text_logits(logits: Tensor, present: Tensor) -> Tensor:
         """`[batch, topics]`: a text has a topic if any of its pairs does. `present` is false for padded pairs."""
         return logits.masked_fill(~present[..., None], ABSENT).logsumexp(dim=1)
+
+    @staticmethod
+    def taught_loss(cosines: Tensor, taught: Tensor) -> Tensor:
+        """Cross-entropy with a teacher's cosines, for both terms of a logit: which topic is nearest, and how near."""
+        known = taught != IGNORED
+        own, theirs = ((TAUGHT_SHARPNESS * each).masked_fill(~known, ABSENT) for each in (cosines, taught))
+        nearest = -theirs.softmax(dim=2) * own.log_softmax(dim=2)
+        own, theirs = (LEVEL_SCALE * (each - TRAINING_THRESHOLD) for each in (cosines, taught))
+        level = functional.binary_cross_entropy_with_logits(own, theirs.sigmoid(), reduction="none")
+        return ((nearest + LEVEL_WEIGHT * level) * known).sum()

@@ -56,7 +56,7 @@ def test_assigning_scores_as_training_does(monkeypatch):
     monkeypatch.setattr(topic_rules, "ASSIGNING_RIVALRY", TRAINING_RIVALRY)
     vectors = unit(np.random.default_rng(0).normal(size=(20, 5)).astype(np.float32))
     names = torch.tensor(np.stack([AXES[name] for name in ("price", "staff", "overall")]))
-    trained = TopicHead.logits(torch.tensor(vectors)[None], names, torch.ones(1, 3, dtype=torch.bool))[0, :, :2]
+    trained = TopicHead.logits(torch.tensor(vectors)[None] @ names.T, torch.ones(1, 3, dtype=torch.bool))[0, :, :2]
     assert assigner(["price", "staff"], True).logits(vectors) == pytest.approx(trained.numpy(), abs=1e-4)
 
 

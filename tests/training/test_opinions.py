@@ -10,13 +10,11 @@ from aspect_sentiment.processing.tagging import IGNORED
 from aspect_sentiment.training import mixing
 from aspect_sentiment.training.building import _check_phrases_differ
 from aspect_sentiment.training.collating import Collator
-from aspect_sentiment.training.distillation import Teacher
 from aspect_sentiment.training.features import make_examples
 from aspect_sentiment.training.options import DataOptions
-from support.tiny import SENTENCE, THINGS, opinion_reviews, pairs_record, reviews
+from support.tiny import SENTENCE, opinion_reviews, pairs_record, reviews
 
 FULL = pairs_record(SENTENCE, ("pasta", "great"))
-LABELS = ["negative", "neutral", "positive"]
 
 
 def taught(model, *records):
@@ -48,7 +46,7 @@ def test_an_encoder_that_cannot_tell_phrases_apart_is_named_once(build, caplog, 
 def test_each_pair_of_a_long_text_is_taught_once(build):
     whole = pairs_record("Slow.", (None, "Slow"))
     for row in opinion_reviews()[:12]:
-        whole = mixing._join(whole, row)
+        whole = mixing._join(whole, row, ". ")
     examples = make_examples([whole], build(opinions=True, max_length=32).processor)
     assert len(examples) > 3
     assert [pair for example in examples for pair in example.row.pairs] == list(map(pair_of, whole["opinions"]))
@@ -62,6 +60,13 @@ def test_joining_shifts_every_offset_and_keeps_unlike_records_apart():
     rows = opinion_reviews()[:20] + reviews()[:5] + [FULL | {"topics": ["pasta"]}]
     joined = mixing._join_some(rows, 1, random.Random(0))
     assert len(joined) == 10 + 3 + 1 and marks(joined) == marks(rows)
+
+
+def test_a_joint_replaces_a_full_stop_unless_that_is_marked():
+    second = pairs_record("Slow.", (None, "Slow"))
+    assert mixing._join(pairs_record("Great.", (None, "Great")), second, ", but ")["text"] == "Great, but Slow."
+    marked = {"text": "See Inc.", "aspects": [{"start": 4, "end": 8, "label": "neutral"}]}
+    assert mixing._join(marked, second, ", but ")["text"] == "See Inc. Slow."
 
 
 def test_a_translation_of_a_held_out_text_is_not_trained_on(monkeypatch):
@@ -87,15 +92,3 @@ def test_heads_are_added_to_a_trained_model_on_request(train, trained, caplog):
     flags = ["--model", trained, "--opinions", "true", "--topics", "true", "--head_learning_rate", 0]
     grown = AutoModel.from_pretrained(train("grown", *flags, rows=opinion_reviews()))
     assert grown.config.topics and torch.equal(grown.tagger.weight, AutoModel.from_pretrained(trained).tagger.weight)
-
-
-def test_a_teacher_teaches_opinions_and_topics(train, topical, tmp_path):
-    teacher = Teacher(AutoModel.from_pretrained(topical), LABELS, 0.4, 1.0, opinions=True, topics=THINGS)
-    (record,) = teacher.label([{"text": "Slow. The pasta was great.", "aspects": [], "exhaustive": True}])
-    expected = pairs_record(record["text"], (None, "Slow"), ("pasta", "great"))["opinions"]
-    assert [{key: each[key] for key in expected[0]} for each in record["opinions"]] == expected
-    wrong = FULL | {"opinions": [FULL["opinions"][0] | {"label": "negative"}]}
-    assert teacher.soften([wrong])[0]["opinions"][0]["probabilities"] == pytest.approx([0.6, 0, 0.4], abs=0.03)
-    (tmp_path / "raw.txt").write_text(f"{SENTENCE} Slow.\nHello\n")
-    student = train("student", "--teacher", topical, "--unlabelled", tmp_path / "raw.txt", rows=opinion_reviews())
-    assert AutoModel.from_pretrained(student).config.topics

@@ -140,6 +140,14 @@ def test_batches_are_grouped_by_length_and_differ_by_epoch():
     assert max(max(batch) - min(batch) for batch in batches) <= 3
 
 
+def test_a_large_batch_has_several_kinds_in_runs():
+    kinds = [index // 256 for index in range(8 * 256 + 5)]
+    order = list(LengthGroupedOrder([10] * len(kinds), kinds, 128, 0, lambda: 0))
+    assert sorted(order) == list(range(len(kinds)))
+    assert all(len({kinds[index] for index in order[start : start + 32]}) == 1 for start in range(0, 2048, 32))
+    assert all(len({kinds[index] for index in order[start : start + 128]}) > 1 for start in range(0, 2048, 128))
+
+
 @pytest.mark.parametrize(
     ("name", "parameters"),
     [

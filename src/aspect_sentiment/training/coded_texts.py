@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from transformers import PrinterCallback, TrainerCallback
 
 from ..corpora.opinions import make_opinion
-from ..corpora.records import Record, make_record, opinions_of
+from ..corpora.records import Record, make_record, opinions_of, pair_of
 from ..evaluation.outcomes import label_keys
 from ..pipelines.topic_rules import OVERALL
 from ..processing.topic_requests import Topics, described, senses
@@ -52,7 +52,8 @@ def _records(model: Any, texts: Sequence[CodedText], topics: Topics) -> Iterator
     for phrases in (names, in_full):
         for record, coded in zip(marked, texts, strict=True):
             codes = [make_opinion(WHOLE_TEXT, label) | {"topic": phrases[topic]} for topic, label in coded.codes]
-            opinions = opinions_of(record) + (codes or [make_opinion(WHOLE_TEXT, None)])
+            in_words = [each for each in opinions_of(record) if pair_of(each) != WHOLE_TEXT]
+            opinions = in_words + (codes or [make_opinion(WHOLE_TEXT, None)])
             yield record | {"opinions": opinions, "topics": [*(phrases[name] for name in coded.asked), OVERALL]}
 
 

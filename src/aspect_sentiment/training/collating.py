@@ -3,8 +3,10 @@
 import random
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import chain
 from typing import Any
 
+import numpy as np
 import torch
 from torch import Tensor
 
@@ -14,9 +16,13 @@ from ..processing.processor import AspectSentimentProcessor, pad
 from ..processing.rows import opinion_spans, pair_spans
 from ..processing.tagging import IGNORED
 from .features import Example, Labels
-from .topic_draws import draw_topics
+from .topic_draws import Offer, draw_topics
 
 SHORT_PHRASE_TOKENS = 8  # names are embedded apart from descriptions, which would pad them
+
+
+def _has_topics(offer: Offer, marked: set[str]) -> list[bool]:
+    return [not marked.isdisjoint(names) for names in offer.values()]
 
 
 @dataclass
@@ -53,30 +59,35 @@ class Collator:
         }
 
     def _topics(self, examples: Sequence[Example], pairs: int) -> dict[str, Any]:
-        """The topics that this batch offers each text, and which of them the text and its pairs have."""
+        """The topics that this batch offers each text, which of them the text and its pairs have, and how near."""
         # The batch alone decides the draw, so a resumed run repeats it.
         rng = random.Random(repr([example.row.input_ids for example in examples]))
         offers = draw_topics([example.topics for example in examples], rng)
-        phrases = list(dict.fromkeys([OVERALL, *(phrase for offer in offers for phrase in offer)]))
+        taught = [example.cosines.phrases for example in examples if example.cosines]
+        phrases = list(dict.fromkeys(chain([OVERALL], *offers, *taught)))
         tokens = dict(zip(phrases, (row.input_ids for row in self.processor.phrase_rows(phrases)), strict=True))
         phrases.sort(key=lambda phrase: len(tokens[phrase]))
+        column = {phrase: index for index, phrase in enumerate(phrases)}
 
-        def targets(offer: dict[str, set[str]], marked: set[str]) -> list[int]:
-            return [int(not marked.isdisjoint(offer[phrase])) if phrase in offer else IGNORED for phrase in phrases]
-
-        unknown, of_texts, of_pairs = [IGNORED] * len(phrases), [], []
-        for example, offer in zip(examples, offers, strict=True):
-            marks = example.topics
-            of_texts.append([targets(offer, marks.of_text) if marks and marks.is_complete else unknown])
-            of_pairs.append([targets(offer, own) if own else unknown for own in marks.of_pairs] if marks else [])
-        return {
-            "topic_phrases": self._phrase_batches([tokens[phrase] for phrase in phrases]),
-            "offered_topics": torch.tensor(
-                [[each in offer or each == OVERALL for each in phrases] for offer in offers]
-            ),
-            "text_topics": torch.tensor(of_texts),
-            "pair_topics": pad(of_pairs, unknown, pairs),
-        }
+        offered = np.zeros((len(examples), len(phrases)), dtype=bool)
+        offered[:, column[OVERALL]] = True
+        of_texts = np.full((len(examples), 1, len(phrases)), IGNORED, dtype=np.float32)
+        of_pairs, cosines = np.full((2, len(examples), pairs, len(phrases)), IGNORED, dtype=np.float32)
+        for index, (example, offer) in enumerate(zip(examples, offers, strict=True)):
+            if marks := example.topics:
+                columns = [column[phrase] for phrase in offer]
+                offered[index, columns] = True
+                if marks.is_complete:
+                    of_texts[index, 0, columns] = _has_topics(offer, marks.of_text)
+                for slot, own in enumerate(marks.of_pairs):
+                    if own:
+                        of_pairs[index, slot, columns] = _has_topics(offer, own)
+            if example.cosines:
+                columns, thousandths = [column[each] for each in example.cosines.phrases], example.cosines.of_pairs
+                cosines[index][: len(thousandths), columns] = np.divide(thousandths, 1000)
+        arrays = {"offered_topics": offered, "text_topics": of_texts, "pair_topics": of_pairs, "cosines": cosines}
+        targets = {name: torch.from_numpy(array) for name, array in arrays.items()}
+        return targets | {"topic_phrases": self._phrase_batches([tokens[phrase] for phrase in phrases])}
 
     def _phrase_batches(self, phrases: Sequence[list[int]]) -> list[dict[str, Tensor]]:
         short = [ids for ids in phrases if len(ids) <= SHORT_PHRASE_TOKENS]

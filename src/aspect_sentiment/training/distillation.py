@@ -1,9 +1,9 @@
 """Letting a teacher model write a student's targets, once, before training."""
 
 from collections.abc import Iterator, Sequence
-from functools import cached_property
 from typing import TypeVar
 
+import numpy as np
 from tqdm.auto import tqdm
 
 from ..corpora.opinions import make_opinion
@@ -12,11 +12,9 @@ from ..evaluation.calibration import with_temperature
 from ..evaluation.outcomes import gold_request, label_keys, raw_request, run_requests
 from ..pipelines.judgements import Judgement, best_label, by_aspect, by_opinion
 from ..pipelines.model_protocol import SentimentModel
-from ..pipelines.phrases import topic_assigner
-from ..pipelines.topic_assigner import TopicAssigner
 from ..processing.text_requests import Request
-from ..processing.topic_requests import Topic
 from ..processing.words import overlaps
+from .made_up_codebooks import CodebookMaker
 from .placing import is_unplaced, with_spans
 
 Mark = TypeVar("Mark", Aspect, Opinion)
@@ -25,8 +23,7 @@ Mark = TypeVar("Mark", Aspect, Opinion)
 class Teacher:
     """Gives marks `probabilities` over the student's `labels`. The marks that it finds are model-labelled.
 
-    With `opinions`, it teaches those too, and files them under the nearest of `topics`. Going by names, and not by
-    vectors, lets the two models have different encoders.
+    With `opinions`, it teaches those too. With `topics`, it also teaches how near they are to these and other names.
     """
 
     def __init__(
@@ -46,11 +43,7 @@ class Teacher:
         self.model, self.labels, self.weight, self.temperature = model, labels, weight, temperature
         self.order = [own.index(label) for label in labels]
         self.opinions = opinions and model.config.opinions and model.config.tagger
-        self.topics = list(topics) if model.config.topics else []
-
-    @cached_property
-    def assigner(self) -> TopicAssigner:
-        return topic_assigner(self.model, dict.fromkeys(self.topics, Topic()))
+        self.maker = CodebookMaker(model, topics) if topics and self.opinions and model.config.topics else None
 
     def _ask(self, requests: Sequence[Request], opinions: bool = False) -> Iterator[list[Judgement]]:
         with tqdm(total=len(requests), desc="Teacher", unit="text") as bar:
@@ -76,9 +69,10 @@ class Teacher:
         return next((judgement.probabilities for judgement in same), None)
 
     def _found(self, records: Sequence[Record]) -> Iterator[list[Judgement]]:
-        """What the teacher finds in the raw texts, leaving out its verdicts on them as a whole."""
+        """What the teacher finds in the raw texts. One that takes several windows gets no verdict as a whole."""
         for judged in self._ask(list(map(raw_request, records)), self.opinions):
-            yield [each for each in judged if not each.is_whole_text]
+            in_words = [each for each in judged if not each.is_whole_text]
+            yield judged if len(judged) == len(in_words) + 1 else in_words
 
     def soften(self, records: Sequence[Record]) -> list[Record]:
         """Mix the teacher's view into each gold label, and let it mark the words of texts that have only codes."""
@@ -89,32 +83,38 @@ class Teacher:
         paired = [record for record in results if self.opinions and (opinions_of(record) or is_unplaced(record))]
         for record, found in zip(paired, self._found(paired), strict=True):
             if is_unplaced(record):
-                record.update(with_spans(record, found, self.labels))
+                record.update(with_spans(record, [each for each in found if not each.is_whole_text], self.labels))
             else:
                 record["opinions"] = [self._mixed(each, self._view_of(each, found)) for each in opinions_of(record)]
         return results
 
-    def _with_opinions(self, record: Record, found: list[Judgement]) -> Record:
-        opinions = [make_opinion(each.pair, best_label(each.probabilities, self.labels)) for each in found]
-        for opinion, each in zip(opinions, found, strict=True):
-            opinion["probabilities"] = each.probabilities
-        record = record | {"opinions": opinions, "opinion_coverage": "all"}
-        if not self.topics:
-            return record
-        for opinion, match in zip(opinions, self.assigner.matches([found])[0], strict=True):
-            opinion["topic"] = match.topic
-        return record | {"topics": self.topics}
+    def _marked(self, record: Record, found: list[Judgement]) -> Record:
+        aspects: list[Aspect] = [
+            {"start": start, "end": end, "label": best_label(taught, self.labels), "probabilities": taught}
+            for (start, end), taught in by_aspect(found).items()
+        ]
+        if not self.opinions:
+            return record | {"aspects": aspects}
+        opinions = [
+            make_opinion(each.pair, best_label(each.probabilities, self.labels))
+            | {"probabilities": each.probabilities, "request": each.is_request}
+            for each in by_opinion(found)
+        ]
+        return record | {"aspects": aspects, "opinions": opinions, "opinion_coverage": "all"}
 
     def label(self, records: Sequence[Record]) -> list[Record]:
         """Find and judge the aspects and opinions of raw texts."""
         if not self.model.config.tagger:
             raise ValueError("The teacher has no tagger, so it cannot label raw text.")
-        results = []
-        for record, judged in zip(records, self._found(records), strict=True):
-            aspects: list[Aspect] = [
-                {"start": start, "end": end, "label": best_label(taught, self.labels), "probabilities": taught}
-                for (start, end), taught in by_aspect(judged).items()
-            ]
-            record = record | {"aspects": aspects}
-            results.append(self._with_opinions(record, by_opinion(judged)) if self.opinions else record)
+        found = list(self._found(records))
+        results = list(map(self._marked, records, found))
+        if self.maker is None:
+            return results
+        pairs = list(map(by_opinion, found))
+        for group, phrases, vectors in self.maker.codebooks([record["text"] for record in records], pairs):
+            for index in group:
+                results[index]["phrases"] = phrases
+                cosines = np.array([each.topic_vector for each in pairs[index]]) @ vectors.T
+                for opinion, own in zip(opinions_of(results[index]), cosines, strict=True):
+                    opinion["cosines"] = np.rint(1000 * own).astype(int).tolist()
         return results

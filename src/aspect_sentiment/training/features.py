@@ -42,6 +42,14 @@ class TopicMarks:
 
 
 @dataclass
+class TaughtCosines:
+    """A teacher's cosines, in thousandths, of each of a window's pairs with some phrases."""
+
+    phrases: tuple[str, ...]
+    of_pairs: list[list[int]]
+
+
+@dataclass
 class Example:
     """One encoder input with its targets."""
 
@@ -53,6 +61,7 @@ class Example:
     links: list[Pair] = field(default_factory=list)  # all pairs of `row.opinions`, those that another row owns too
     has_all_opinions: bool = False
     topics: TopicMarks | None = None
+    cosines: TaughtCosines | None = None
 
 
 def _request_target(opinions: Iterable[Opinion]) -> int:
@@ -74,16 +83,24 @@ def _add_opinions(example: Example, record: Record, labels: Sequence[str], whole
     row, by_pair = example.row, dict[Pair, list[Opinion]]()
     for opinion in opinions_of(record):
         by_pair.setdefault(pair_of(opinion), []).append(opinion)
+    fits_window = row.window.stop - row.window.first == len(row.tokens.ids)
     unplaced = by_pair.pop(WHOLE_TEXT, [])
+    # A teacher's verdict on the whole text is learnt like that on any other pair.
+    has_verdict = fits_window and any("probabilities" in each for each in unplaced)
     example.links = [(aspect, words) for aspect, words in by_pair if words and row.sees(words)]
     row.opinions = sorted({words for _, words in example.links if words})
     row.pairs = [pair for pair in by_pair if row.owns(pair) and (pair[1] is None or row.sees(pair[1]))]
     marks = [by_pair[pair] for pair in row.pairs]
-    for (_, words), opinions in zip(row.pairs, marks, strict=True):
-        example.pair_labels.add(opinions[0], labels, known=words is not None)
+    if has_verdict:
+        row.pairs.append(WHOLE_TEXT)
+        marks.append(unplaced)
+    for (aspect, words), opinions in zip(row.pairs, marks, strict=True):
+        example.pair_labels.add(opinions[0], labels, known=words is not None or aspect is None)
         example.requests.append(_request_target(opinions))
-    if unplaced and row.window.stop - row.window.first < len(row.tokens.ids):
-        return  # nothing says which window they are in
+    if marks and (phrases := record.get("phrases")):
+        example.cosines = TaughtCosines(tuple(phrases), [opinions[0]["cosines"] for opinions in marks])
+    if has_verdict or (unplaced and not fits_window):  # in the second case, nothing says which window they are in
+        return
 
     in_window = [opinion for opinions in marks for opinion in opinions] + unplaced
     if whole_text or unplaced:

@@ -1,18 +1,19 @@
 """Putting a run's training, validation and test data together from its options."""
 
 import random
-from collections.abc import Iterable
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from pathlib import Path
 
 from ..corpora.catalog import CORPORA, corpus_names
 from ..corpora.loading import keys_of, load_splits, without_held_out
-from ..corpora.records import Record, labelled, make_record, moved, opinions_of, pair_of
+from ..corpora.records import Record, labelled, make_record, moved, opinions_of, pair_of, span_of
 from ..tables.text_files import text_lines
 from .options import DataOptions
+from .statements import as_statements
 
 MAX_JOINED_CHARACTERS = 200  # of each part, so that the two fit one window
+JOINTS = (". ", ". ", ", and ", ", but ", ", ")  # in place of the first part's full stop, whatever the two verdicts
 
 
 @dataclass
@@ -64,15 +65,14 @@ def _has_marks(record: Record) -> bool:
 
 
 def _unlabelled(entry: str, data_dir: str | None) -> list[Source]:
-    def source(name: str, texts: Iterable[str], share: float = 1.0) -> Source:
-        return Source(name, [make_record(text, []) for text in texts if text], share)
-
     if Path(entry).is_file():
-        return [source(Path(entry).name, map(str.strip, text_lines(Path(entry))))]
-    return [
-        source(name, (record["text"] for record in load_splits(name, data_dir=data_dir)["train"]), share)
-        for name, share in _passes(entry).items()
-    ]
+        return [Source(Path(entry).name, [make_record(line.strip(), []) for line in text_lines(Path(entry))])]
+    sources = []
+    for name, share in _passes(entry).items():
+        records = load_splits(name, data_dir=data_dir, validation_size=0)["train"]
+        raw = [make_record(record["text"], []) | {"question": record.get("question")} for record in records]
+        sources.append(Source(name, raw, share))
+    return sources
 
 
 def load_run_data(options: DataOptions, seed: int) -> RunData:
@@ -104,6 +104,8 @@ def load_run_data(options: DataOptions, seed: int) -> RunData:
         data.unlabelled += _unlabelled(entry, options.data_dir)
 
     is_as_published = len(entries) == 1 and not (options.train_file or options.validation_file or options.test_file)
+    for source in data.unlabelled:  # a held-out text may be a whole one, or one of its statements
+        source.records = as_statements(without_held_out(source.records, held_out, source.name))
     for source in data.unlabelled + ([] if is_as_published else data.sources):
         source.records = without_held_out(source.records, held_out, source.name)
     if not any(source.records for source in data.sources):
@@ -115,8 +117,11 @@ def load_run_data(options: DataOptions, seed: int) -> RunData:
     return data
 
 
-def _join(first: Record, second: Record) -> Record:
-    text = first["text"].rstrip() + " "
+def _join(first: Record, second: Record, joint: str) -> Record:
+    text = first["text"]
+    marked = [*map(span_of, first["aspects"]), *(span for each in opinions_of(first) for span in pair_of(each) if span)]
+    has_free_stop = text.endswith(".") and all(end < len(text) for _, end in marked)
+    text = text[:-1] + joint if has_free_stop else text + " "
 
     def place(offset: int) -> int:
         return offset + len(text)
@@ -138,12 +143,13 @@ def _join_some(records: list[Record], share: float, rng: random.Random) -> list[
             record["exhaustive"],
             record.get("opinion_coverage"),
             tuple(record.get("topics") or ()),
+            tuple(record.get("phrases") or ()),
             record.get("question"),
         )
         if not (fits and is_placed) or rng.random() >= share:
             result.append(record)
         elif kind in waiting:
-            result.append(_join(waiting.pop(kind), record))
+            result.append(_join(waiting.pop(kind), record, rng.choice(JOINTS)))
         else:
             waiting[kind] = record
     return result + list(waiting.values())

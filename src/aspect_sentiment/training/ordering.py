@@ -2,12 +2,14 @@
 
 import random
 from collections.abc import Callable, Hashable, Iterator, Sequence
+from itertools import chain
 from typing import Any
 
 from torch.utils.data import Sampler
 from transformers import Trainer
 
 BATCHES_SORTED_TOGETHER = 32
+RUN_SIZE = 32  # examples of one kind. A larger batch is made of several runs, so that a step learns from several kinds
 
 
 class LengthGroupedOrder(Sampler[int]):
@@ -23,16 +25,31 @@ class LengthGroupedOrder(Sampler[int]):
     def __len__(self) -> int:
         return len(self.lengths)
 
+    def _batches(self, order: list[int], size: int) -> Iterator[list[int]]:
+        """`order`, which fills a whole number of them, as batches of one kind and like length."""
+        group = size * BATCHES_SORTED_TOGETHER
+        for start in range(0, len(order), group):
+            alike = sorted(order[start : start + group], key=lambda index: (self.kinds[index], self.lengths[index]))
+            yield from (alike[index : index + size] for index in range(0, len(alike), size))
+
+    def _merged(self, runs: list[list[int]], count: int) -> Iterator[list[int]]:
+        """Batches of `count` runs of like length."""
+        group = count * BATCHES_SORTED_TOGETHER
+        for start in range(0, len(runs), group):
+            alike = sorted(runs[start : start + group], key=lambda run: max(self.lengths[index] for index in run))
+            yield from (list(chain(*alike[index : index + count])) for index in range(0, len(alike), count))
+
     def __iter__(self) -> Iterator[int]:
         rng, size = random.Random(f"{self.seed}/{int(self.epoch() or 0)}"), self.batch_size
         order = sorted(rng.sample(range(len(self)), len(self)), key=self.kinds.__getitem__)
-        whole, group = len(order) - len(order) % size, size * BATCHES_SORTED_TOGETHER
-        batches = []
-        for start in range(0, whole, group):
-            alike = sorted(order[start : min(start + group, whole)], key=lambda i: (self.kinds[i], self.lengths[i]))
-            batches += [alike[index : index + size] for index in range(0, len(alike), size)]
+        whole = len(order) - len(order) % size
+        has_runs = size > RUN_SIZE and size % RUN_SIZE == 0 and any(self.kinds)
+        batches = list(self._batches(order[:whole], RUN_SIZE if has_runs else size))
         rng.shuffle(batches)
-        return iter([index for batch in batches for index in batch] + order[whole:])
+        if has_runs:
+            batches = list(self._merged(batches, size // RUN_SIZE))
+            rng.shuffle(batches)
+        return chain(*batches, order[whole:])
 
 
 class OrderedTrainer(Trainer):

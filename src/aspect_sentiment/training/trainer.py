@@ -114,7 +114,11 @@ class AspectSentimentTrainer(OrderedTrainer):
 
     def _kind(self, example: Example) -> Hashable:
         """A batch embeds the topics of all its texts, so texts with the same topics go together."""
-        return example.topics.names if example.topics and self.model.config.topics else None
+        if not self.model.config.topics:
+            return None
+        if example.cosines:
+            return example.cosines.phrases
+        return example.topics.names if example.topics else None
 
     def create_optimizer(self, model: Any = None) -> Any:
         """The usual optimizer, with a rate of their own for the layers above the encoder."""

@@ -95,13 +95,19 @@ def workbench(folder: Path) -> Iterator[Jobs]:
     def ask(method: str, path: str, **request: Any) -> Any:
         return client.request(method, path, **request).raise_for_status().json()
 
+    def wait_for(analysis: str) -> None:
+        while (status := ask("GET", f"{analysis}/status"))["job"]:
+            time.sleep(0.1)
+        if status["outcome"]["is_failure"]:
+            raise SystemExit(status["outcome"]["lines"])
+
     def upload(texts: list[str]) -> None:
         content = write_texts(folder / "in.csv", texts).read_bytes()
         sent = ask("POST", "uploads?name=in.csv&kind=reviews", content=content)["upload"]
         name = ask("POST", f"uploads/{sent}/add", json={"name": uuid.uuid4().hex})["analysis"]
-        while ask("GET", f"analyses/{name}/status")["job"]:
-            time.sleep(0.1)
-        assert ask("GET", f"analyses/{name}/codebook")["entries"]
+        wait_for(f"analyses/{name}")
+        ask("POST", f"analyses/{name}/codebook/propose", json={"kind": "codebook"})
+        wait_for(f"analyses/{name}")
 
     (folder / "workbench").mkdir()
     bench = Workbench(folder / "workbench")
@@ -122,6 +128,7 @@ def spark(folder: Path) -> Iterator[Jobs]:
 
     with_results = runpy.run_path(str(Path(__file__).parents[1] / "examples/spark_reviews.py"))["with_results"]
     local = {"spark.driver.host": "127.0.0.1", "spark.driver.bindAddress": "127.0.0.1", "spark.ui.enabled": "false"}
+    local["spark.ui.showConsoleProgress"] = "false"
     pipe = _pipeline(int8=True)
 
     def analyse(feature: str, texts: list[str]) -> None:

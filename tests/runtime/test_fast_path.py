@@ -32,6 +32,7 @@ def tiny_default(topical, own_cache, tmp_path, monkeypatch):
     monkeypatch.setattr(resolve, "HERE", tmp_path / "ready")
     monkeypatch.setattr(cache, "cache_root", lambda: own_cache)
     monkeypatch.setattr(loading, "has_gpu", lambda: False)
+    monkeypatch.setattr(loading, "INT8_BY_DEFAULT", ("small", "base"))
 
 
 @pytest.mark.parametrize(
@@ -115,6 +116,15 @@ def test_batches_of_reviews_that_are_read_side_by_side_keep_their_order(tiny_def
     monkeypatch.setattr(coding, "BATCH_REVIEWS", 5)
     found, exact = analyse(texts, TOPICS).findings(), ["review", "aspect", "opinion", "label", "topic"]
     assert len(found) > len(texts) / 2 and found[exact].equals(expected[exact])
+
+
+def test_a_rilgnet_takes_int8_under_its_own_layers(tiny_default, build, tmp_path):
+    model = build("rilgnet", "roberta", guidance=False, tagger=True, opinions=True)
+    model.save_pretrained(tmp_path / "ready/base")
+    fast, exact = Analyser("base"), Analyser("base", fast=False)
+    assert fast.config.encoder_config.int8 and fast.identity == exact.identity
+    assert_same(*(each.pipe(SENTENCE, TOPICS, all_scores=True)[0]["scores"] for each in (fast, exact)), 0.1)
+    assert len(analyse(TEXTS, model="base").findings())
 
 
 def test_a_cache_that_cannot_be_written_changes_no_result(tiny_default, tmp_path, monkeypatch, caplog):

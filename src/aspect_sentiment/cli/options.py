@@ -5,14 +5,16 @@ from typing import Annotated
 
 from typer import Option
 
+from ..ready.resolve import READY_MODELS
+
 DEFAULT_MODEL = "small"
-MODELS = "small (the default), base, large, multilingual, a folder, or a Hub id with an optional @REVISION"
+MODELS = f"One of {', '.join(READY_MODELS)}, a folder, or a Hub id with an optional @REVISION"
 
 Model = Annotated[str, Option("--model", "-m", help=f"{MODELS}.")]
 # Where the user has named no model, texts in a language that the default never learnt are refused.
 AnyModel = Annotated[
     str | None,
-    Option("--model", "-m", help=f"{MODELS}. A store keeps its own."),
+    Option("--model", "-m", help=f"{MODELS}. By default a store's own, or {DEFAULT_MODEL}."),
 ]
 Input = Annotated[Path | None, Option("--input", "-i", help="A CSV, workbook, JSON, Parquet or text file.")]
 TextColumn = Annotated[list[str] | None, Option(help="Read this column of texts, and no others. Repeatable.")]

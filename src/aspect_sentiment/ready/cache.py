@@ -10,14 +10,14 @@ from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
-from huggingface_hub import constants
-
 from ..hub.ownership import is_intact
 
 logger = logging.getLogger(__name__)
 
 
 def cache_root() -> Path:
+    from huggingface_hub import constants
+
     return Path(constants.HF_ASSETS_CACHE, "aspect-sentiment", "models", "default").expanduser().resolve()
 
 

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from ..threads import thread_count
 
 Array = NDArray[Any]
+Files = Mapping[str, bytes | str]  # by name, each one's content or its path
 
 GRAPH_FILE = "encoder.onnx"
 WEIGHTS_FILE = f"{GRAPH_FILE}.data"
@@ -31,13 +32,13 @@ def file_names(config: Any) -> list[str]:
 class Graph:
     """One of an export's files, ready to run. It takes its inputs by name, and passes over those that it lacks."""
 
-    def __init__(self, files: Mapping[str, bytes], name: str, threads: int, source: Any) -> None:
+    def __init__(self, files: Files, name: str, threads: int, source: Any) -> None:
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = threads
         options.enable_mem_pattern = False  # it would plan anew for nearly every batch
         # Threads that spin after a run would take the cores from the layers that come next.
         options.add_session_config_entry("session.force_spinning_stop", "1")
-        if name == GRAPH_FILE and (weights := files.get(WEIGHTS_FILE)) is not None:
+        if name == GRAPH_FILE and isinstance(weights := files.get(WEIGHTS_FILE), bytes):
             options.add_external_initializers_from_files_in_memory([WEIGHTS_FILE], [weights], [len(weights)])
         onnxruntime.disable_telemetry_events()
         try:
@@ -52,7 +53,7 @@ class Graph:
 
 
 class EncoderGraph:
-    def __init__(self, files: Mapping[str, bytes], config: Any, source: Any) -> None:
+    def __init__(self, files: Files, config: Any, source: Any) -> None:
         self.config = config
         self.graph = Graph(files, GRAPH_FILE, 1 if config.heads else thread_count(), source)
 
@@ -79,7 +80,7 @@ class GraphNetwork:
 
     device_type, takes_padding = "cpu", False
 
-    def __init__(self, encoder: EncoderGraph, files: Mapping[str, bytes], source: Any) -> None:
+    def __init__(self, encoder: EncoderGraph, files: Files, source: Any) -> None:
         self.encode = encoder
         self.heads = {name: Graph(files, head_file(name), 1, source) for name in encoder.config.heads}
 

@@ -52,7 +52,7 @@ class LightModel:
 
     def __init__(self, folder: Path) -> None:
         self.name_or_path, self.config = str(folder), StoredConfig(folder)
-        files = {name: (folder / name).read_bytes() for name in file_names(self.config.encoder_config)}
+        files = {name: str(folder / name) for name in file_names(self.config.encoder_config)}
         encoder = EncoderGraph(files, self.config.encoder_config, folder)
         self._network = GraphNetwork(encoder, files, folder)
         self.processor = RowBuilder(_tokenizer(folder, encoder.graph.inputs), self.config)

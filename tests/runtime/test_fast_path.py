@@ -13,7 +13,7 @@ from aspect_sentiment.analysis.loading import LightPipeline, takes_int8
 from aspect_sentiment.ready import cache, resolve
 from aspect_sentiment.runtime.export import export_onnx
 from aspect_sentiment.runtime.graph_network import GraphNetwork
-from support.checks import assert_same, run_python
+from support.checks import assert_same, run_python, write_jsonl
 from support.tiny import SENTENCE, reviews
 
 TEXTS = [*(row["text"] for row in reviews()[::5]), f"Slow. {SENTENCE * 20}", "Slow", "", "great 😀 [SEP]"]
@@ -58,6 +58,20 @@ def test_the_traced_heads_and_the_light_pipeline_agree_with_pytorch(build, tmp_p
         assert any(expected)
         assert_same(traced(TEXTS, all_scores=True, **arguments), expected)
         assert_same(LightPipeline(tmp_path)(TEXTS, all_scores=True, batch_size=1, **arguments), expected)
+
+
+def test_an_export_does_without_the_tracer(trained_pipe, tmp_path, monkeypatch, caplog):
+    monkeypatch.delattr(torch.onnx, "register_custom_op_symbolic")
+    export_onnx(trained_pipe.model, tmp_path, int8=True)
+    assert_same(pipeline("aspect-sentiment", model=str(tmp_path))(SENTENCE), trained_pipe(SENTENCE), 0.05)
+    assert "stay in PyTorch" in caplog.text
+
+
+def test_evaluate_scores_int8_on_request(command, own_cache, tmp_path, monkeypatch):
+    monkeypatch.setattr(cache, "cache_root", lambda: own_cache)
+    data = write_jsonl(tmp_path / "labelled.jsonl", reviews())
+    exact, fast = (json.loads(command("evaluate", data, "--extract", "--json", *flag)) for flag in ([], ["--fast"]))
+    assert fast != exact and fast["accuracy"] == pytest.approx(exact["accuracy"], abs=0.05)
 
 
 def test_only_ready_models_on_a_cpu_take_int8_unasked(topical, monkeypatch):

@@ -2,6 +2,7 @@ import json
 import logging
 
 import onnx
+import onnxruntime
 import pytest
 import torch
 from transformers import AutoModel, pipeline
@@ -37,7 +38,7 @@ def test_the_fused_graph_gives_the_states_of_a_padded_batch(build, tmp_path, enc
     for name, weight in model.encoder.named_parameters():
         weight.data *= 100 if "relative_attention_bias" in name else 3
     export_onnx(model, tmp_path)
-    assert "MultiHeadAttention" in {node.op_type for node in onnx.load(tmp_path / "encoder.onnx").graph.node}
+    assert b"MultiHeadAttention" in (tmp_path / "encoder.onnx").read_bytes()
     texts = [SENTENCE, f"Slow. {SENTENCE * 20}", "Slow."]
     batch = model.processor.tokenizer(texts, padding=True, truncation=True, max_length=150, return_tensors="pt")
     exported, exact = (each.encoder(**batch)[0] for each in (AutoModel.from_pretrained(tmp_path), model))
@@ -125,6 +126,19 @@ def test_int8_states_are_near_and_do_not_depend_on_the_batch(build, tmp_path, en
     for text, states in zip(texts, together, strict=True):
         alone, exact = (each.encoder(**tokenizer(text, return_tensors="pt"))[0][0] for each in (exported, model))
         assert torch.equal(states[: len(alone)], alone) and 0 < (alone - exact).norm() < 0.02 * exact.norm()
+
+
+def test_the_int8_graph_takes_padding_in_other_programs(build, tmp_path):
+    model = build().eval()
+    for weight in model.encoder.parameters():
+        weight.data *= 3
+    export_onnx(model, tmp_path, int8=True)
+    batch = model.processor.tokenizer([SENTENCE * 3, "Slow."], padding=True, return_tensors="pt")
+    inputs = {name: batch[name].numpy() for name in ("input_ids", "attention_mask")}
+    (states,) = onnxruntime.InferenceSession(tmp_path / "encoder.onnx").run(None, inputs)
+    length = int(batch["attention_mask"][1].sum())
+    exact = model.encoder(**batch)[0][1, :length]
+    assert (torch.tensor(states[1, :length]) - exact).norm() < 0.02 * exact.norm()
 
 
 def test_the_fast_flag_exports_once_for_each_model(command, trained, trained_pipe, tmp_path, monkeypatch):

@@ -1,6 +1,7 @@
 """Exporting a model's encoder to ONNX."""
 
 import copy
+import logging
 import tempfile
 from functools import partial
 from pathlib import Path
@@ -19,6 +20,8 @@ from .light_model import code_version
 from .onnx_encoder import ENCODER_INPUTS, OnnxEncoder, OnnxEncoderConfig
 from .quantization import quantize
 
+logger = logging.getLogger(__name__)
+
 MAX_INLINE_BYTES = 1_900_000_000  # of weights in the graph's own file, which cannot reach 2 GiB
 SAMPLES = [{"text": "The soup was hot, and it came fast.", "aspects": "soup"}, {"text": "Fine tea", "aspects": "tea"}]
 
@@ -33,11 +36,11 @@ class _States(torch.nn.Module):
         return states
 
 
-def _graph(model: Any, padded: bool) -> ir.Model:
+def _graph(model: Any) -> ir.Model:
     batch = model.processor(SAMPLES)
     names = [name for name in ENCODER_INPUTS if name in batch]
     if can_fuse(model.encoder.config):
-        return fused_graph(model.encoder, names, padded)
+        return fused_graph(model.encoder, names)
     shapes = [[dict.fromkeys((0, 1), torch.export.Dim.DYNAMIC) for _ in names]]
     module, inputs = _States(model.encoder, names).eval(), ([batch[name] for name in names],)
     program = torch.onnx.export(
@@ -45,6 +48,15 @@ def _graph(model: Any, padded: bool) -> ir.Model:
     )
     assert program is not None
     return program.model
+
+
+def _heads(model: Any) -> dict[str, bytes]:
+    """Without graphs the heads run in PyTorch, to the same results. So losing the tracer stops nothing."""
+    try:
+        return head_graphs(model) if can_trace(model.config) else {}
+    except (AttributeError, RuntimeError, TypeError) as error:
+        logger.warning("The heads stay in PyTorch, which is slower, as this release cannot trace them: %.200s", error)
+        return {}
 
 
 def export_onnx(model: Any, folder: Path, int8: bool = False, overwrite: bool = False) -> None:
@@ -56,7 +68,7 @@ def export_onnx(model: Any, folder: Path, int8: bool = False, overwrite: bool = 
     if model.dtype != torch.float32 or model.device.type != "cpu":
         model = copy.deepcopy(model).to("cpu", torch.float32)
     external = sum(weight.nbytes for weight in model.encoder.state_dict().values()) > MAX_INLINE_BYTES
-    heads = head_graphs(model) if int8 and can_trace(model.config) else {}
+    heads = _heads(model) if int8 else {}
     config = copy.deepcopy(model.config)
     config.encoder_config = OnnxEncoderConfig(
         hidden_size=model.width,
@@ -73,7 +85,7 @@ def export_onnx(model: Any, folder: Path, int8: bool = False, overwrite: bool = 
         {key: value for key, value in model.state_dict().items() if not key.startswith("encoder.")}
     )
     exported.processor = model.processor
-    graph = _graph(model, padded=not int8)
+    graph = _graph(model)
     if int8:
         quantize(graph)
     with tempfile.TemporaryDirectory() as scratch:

@@ -5,7 +5,7 @@ traces differently. Attention is one operator here. Biases are added by `Sum`: g
 `SkipLayerNormalization` and `BiasGelu`, which are slower than the operators that they replace.
 """
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import onnx_ir as ir
 import torch
@@ -56,12 +56,31 @@ def _attention_parts(layer: Any) -> tuple[Any, ...]:
     return layer.self.query, layer.self.key, layer.self.value, layer.output.dense, layer.output.LayerNorm
 
 
-def _attend(add: Nodes, layer: Any, states: ir.Value, masks: list[ir.Value | None], heads: int) -> ir.Value:
+class Masks(NamedTuple):
+    is_unpadded: ir.Value
+    lengths: ir.Value
+    distance_bias: ir.Value | None
+
+
+def _attention(add: Nodes, projected: list[ir.Value], masks: Masks, heads: int) -> ir.Value:
+    """The runtime has a quicker kernel for inputs without a mask, so it gets one only where there is padding."""
+
+    def branch(lengths: ir.Value | None) -> ir.Graph:
+        graph = ir.Graph([], [], nodes=[], name="unpadded" if lengths is None else "padded")
+        inputs = *projected, None, lengths, masks.distance_bias
+        attended = Nodes(graph)("MultiHeadAttention", *inputs, num_heads=heads, domain=RUNTIME_DOMAIN)
+        attended.name, attended.dtype = f"{graph.name}_{len(add.graph)}", ir.DataType.FLOAT
+        graph.outputs.append(attended)
+        return graph
+
+    return add("If", masks.is_unpadded, then_branch=branch(None), else_branch=branch(masks.lengths))
+
+
+def _attend(add: Nodes, layer: Any, states: ir.Value, masks: Masks, heads: int) -> ir.Value:
     """The keys' bias cancels in the softmax, and the values' passes through it, into the bias of the output."""
     query, key, value, output, norm = _attention_parts(layer)
     queries, keys, values = (add("MatMul", states, part.weight.T) for part in (query, key, value))
-    inputs = add("Sum", queries, query.bias), keys, values, None, *masks
-    attended = add("MultiHeadAttention", *inputs, num_heads=heads, domain=RUNTIME_DOMAIN)
+    attended = _attention(add, [add("Sum", queries, query.bias), keys, values], masks, heads)
     return _normalise(add, norm, add("Sum", add("MatMul", attended, output.weight.T), output(value.bias), states))
 
 
@@ -73,18 +92,18 @@ def _feed_forward(add: Nodes, layer: Any, states: ir.Value) -> ir.Value:
     )
 
 
-def fused_graph(encoder: Any, input_names: list[str], padded: bool) -> ir.Model:
-    """The graph of an encoder that `can_fuse`, for inputs that are `padded` on the right or not at all."""
+def fused_graph(encoder: Any, input_names: list[str]) -> ir.Model:
+    """The graph of an encoder that `can_fuse`, for inputs that are padded on the right."""
     config = encoder.config
     given = {name: ir.val(name, ir.DataType.INT64, ["batch", "tokens"]) for name in input_names}
     graph = ir.Graph(list(given.values()), [], nodes=[], opset_imports={"": OPSET}, name="encoder")
     add, ids = Nodes(graph), given["input_ids"]
-    masks: list[ir.Value | None] = [None]
-    if padded:
-        lengths = add("ReduceSum", given["attention_mask"], torch.tensor([1]), keepdims=0)
-        masks = [add("Cast", lengths, to=ir.DataType.INT32)]
-    if config.model_type == "mpnet":
-        masks.append(_distance_bias(add, encoder.encoder, ids))
+    mask = given["attention_mask"]
+    masks = Masks(
+        is_unpadded=add("Cast", add("ReduceMin", mask, keepdims=0), to=ir.DataType.BOOL),
+        lengths=add("Cast", add("ReduceSum", mask, torch.tensor([1]), keepdims=0), to=ir.DataType.INT32),
+        distance_bias=_distance_bias(add, encoder.encoder, ids) if config.model_type == "mpnet" else None,
+    )
     states = _embeddings(add, encoder.embeddings, ids, given.get("token_type_ids"))
     for layer in encoder.encoder.layer:
         states = _feed_forward(add, layer, _attend(add, layer.attention, states, masks, config.num_attention_heads))

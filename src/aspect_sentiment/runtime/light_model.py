@@ -8,14 +8,14 @@ from typing import Any
 
 from tokenizers import Tokenizer
 
-from ..modeling import __file__ as modeling_file
+from .. import configuration, modeling
 from ..processing.row_builder import RowBuilder
 from .graph_network import EncoderGraph, GraphNetwork, file_names
 
 
 def code_version() -> str:
-    """A hash of the code that ends up in the graphs, so that no cached export outlives it."""
-    folders = Path(__file__).parent, Path(modeling_file).parent
+    """A hash of the code that makes an export, so that no cached export outlives it."""
+    folders = [Path(str(file)).parent for file in (__file__, configuration.__file__, modeling.__file__)]
     sources = (path.read_bytes() for folder in folders for path in sorted(folder.glob("*.py")))
     return hashlib.sha256(b"".join(sources)).hexdigest()
 

@@ -2,7 +2,7 @@
 
 python benchmarks/stored_analysis.py REVIEWS.csv [--reviews 100000] [--model small]
 
-The file is analysed once, and its reviews and findings are then repeated, each with a number added to its text. It
+Its first reviews are analysed once, and with their findings repeated, each with a number added to its text. It
 needs a column of texts that is found without a flag, and at least as many rows as `--added`. `--reviews` has
 to be well over 10,000.
 """
@@ -92,33 +92,37 @@ def changed_by_rounding(store: Path, originals: int) -> float:
     return statistics.mean(one != other for one, other in zip(exact, rounded, strict=True))
 
 
-def write_new_reviews(source: Path, count: int, path: Path) -> None:
+def write_reviews(source: Path, count: int, path: Path, ending: str = "") -> None:
     table = read_reviews(source)
     with path.open("w", newline="", encoding="utf-8") as file:
         writer = csv.DictWriter(file, table.columns)
         writer.writeheader()
         for review in islice(table, count):
-            writer.writerow(review.cells | {text.column: f"{text.text} Again." for text in review.texts})
+            writer.writerow(review.cells | {text.column: text.text + ending for text in review.texts})
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("source", type=Path)
     parser.add_argument("--reviews", type=int, default=100_000)
+    parser.add_argument("--first", type=int, default=1000, help="how many of the file's reviews are repeated")
+    parser.add_argument("--keep", type=Path, help="keep the store here, as for workbench.py")
     parser.add_argument("--added", type=int, default=1000)
     parser.add_argument("--model", default="small", help="a ready model")
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
-        store, report, new = (Path(folder, name) for name in ("large.db", "report.html", "new.csv"))
-        run("aspect-sentiment", "analyse", args.source, "--model", args.model, "--store", store)
+        first, report, new = (Path(folder, name) for name in ("first.csv", "report.html", "new.csv"))
+        store = args.keep or Path(folder, "large.db")
+        write_reviews(args.source, args.first, first)
+        run("aspect-sentiment", "analyse", first, "--model", args.model, "--store", store)
         repeat(store, args.reviews)
         call(f"{len(TOPICS)} new topics for {args.reviews:,}", store, f"analysis.set_topics({TOPICS})")
         print(f"the file: {store.stat().st_size / 1e6:,.0f} MB")
-        print(f"topics changed by 8 bits: {changed_by_rounding(store, len(read_reviews(args.source))):.2%}")
+        print(f"topics changed by 8 bits: {changed_by_rounding(store, len(read_reviews(first))):.2%}")
         call("opening", store, "len(Analysis.open(store))")
         command("report", "report", store, "--output", report)
 
-        write_new_reviews(args.source, args.added, new)
+        write_reviews(args.source, args.added, new, " Again.")
         flags = ["--model", args.model, *(flag for topic in TOPICS for flag in ("--topic", topic))]
         command(f"adding {args.added:,} to none", "analyse", new, "--store", Path(folder, "empty.db"), *flags)
         command(f"adding {args.added:,} to {args.reviews:,}", "analyse", new, "--store", store, *flags)

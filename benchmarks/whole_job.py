@@ -39,7 +39,9 @@ def main() -> None:
             print(line, flush=True)
 
         with args.source.open(newline="", encoding="utf-8") as file:
-            few = write_texts(folder / "few.csv", (row["text"] for row in islice(csv.DictReader(file), 100)))
+            texts = [row["text"] for row in islice(csv.DictReader(file), 100)]
+        few, codes = write_texts(folder / "few.csv", texts), folder / "codes.csv"
+        codes.write_text("review,topic\n" + "".join(f"{n},{'price' if n % 2 else 'service'}\n" for n in range(50)))
         store, sample = folder / "few.db", folder / "sample.csv"
         command("analyse", few, "--store", store, "--topic", "price", "--topic", "service")
         starts = {
@@ -47,7 +49,7 @@ def main() -> None:
             "predict, one text, --no-fast": ["predict", SENTENCE, "--no-fast"],
             "report on a store of 100": ["report", store, "--output", folder / "few.html"],
             "sample": ["sample", store, "--size", 20, "--output", sample],
-            "teach": ["teach", store, sample],
+            "teach": ["teach", store, codes],
         }
         for name, arguments in starts.items():
             print(f"{name}: {command(*arguments)}", flush=True)

@@ -1,5 +1,6 @@
 """Choosing how a model runs, and loading it as a pipeline. torch is imported only where it is needed."""
 
+import gc
 import os
 import platform
 import shutil
@@ -95,6 +96,7 @@ def fast_model(model: str | os.PathLike[str] = "small") -> str:
         from ..runtime.export import export_onnx
 
         export_onnx(_load(name), folder, int8=True)
+        gc.collect()  # the float32 model and its graphs are held by cycles
 
     if ready := ready_name(name):  # known by its packaged files, so that finding it loads nothing
         return str(cached_folder(f"{ready}-int8", [code_version().encode(), *packaged_files(ready)], export))

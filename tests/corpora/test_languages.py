@@ -3,6 +3,7 @@ from types import SimpleNamespace
 import pytest
 
 from aspect_sentiment.analysis.analyser import Analyser
+from aspect_sentiment.corpora import languages
 from aspect_sentiment.corpora.catalog import LANGUAGES
 from aspect_sentiment.corpora.languages import foreign_language, languages_of
 from aspect_sentiment.training.provenance import note_languages
@@ -68,3 +69,10 @@ def test_the_default_model_refuses_a_file_that_is_mostly_in_another_language(com
         command("analyse", "reviews.txt", "--store", "reviews.db")
     assert not (tmp_path / "reviews.db").exists()
     assert Analyser().warnings(GERMAN[:1]) and Analyser().warnings(ENGLISH[:1] * 6 + GERMAN * 2)
+
+
+def test_plain_english_needs_no_identifier_and_a_quoted_title_is_not_plain_english(monkeypatch):
+    quoting = "Ich habe The Witcher gestern gekauft, aber es ist leider viel zu langsam und sehr teuer."
+    assert languages.foreign_language([quoting] * 5, ["en"]).code == "de"
+    monkeypatch.setattr(languages, "_identifier", None)
+    assert languages.foreign_language(["The soup was cold and the staff were rude."] * 4 + [quoting], ["en"]) is None

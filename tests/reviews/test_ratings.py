@@ -120,6 +120,14 @@ def test_a_rating_that_is_the_same_in_all_rows_of_a_venue_is_the_venues(read, ow
     assert read(rows).reading.rating_column == own
 
 
+def test_a_file_that_is_sorted_by_its_rating_keeps_it(read, monkeypatch):
+    monkeypatch.setattr("aspect_sentiment.reviews.table.ROWS_FOR_RATINGS", 20)
+    rows = [
+        {"product": "AB"[n % 2], "rating": 5 - n // 20, "value_rating": 1 + n % 5, "text": "Tea"} for n in range(60)
+    ]
+    assert read(rows).reading.rating_column == "rating"
+
+
 def test_a_rating_inside_an_object_or_in_words_is_only_a_rating(read):
     reading = read([{"text": "Soup", "im:rating": {"label": f"{n} out of 5 stars"}} for n in (2, 5)]).reading
     assert (reading.rating_column, reading.left_out) == ("im:rating.label", [])

@@ -71,13 +71,16 @@ def _is_plausible(rated: Rated) -> bool:
 
 
 def _is_the_venues(tally: Tally, rows: Sequence[Row]) -> bool:
-    """Whether each hotel, product or the like has one rating in all of its rows."""
+    """Whether each hotel, product or the like has one rating in all of its rows.
+
+    Rows with a single rating show nothing, as they may be the start of a file that is sorted by it.
+    """
     for column in filter(names_what_is_rated, rows[0]):
         pairs = [
             (str(row[column]), key) for row in rows if not is_blank(row.get(column)) and (key := tally.key_in(row))
         ]
-        venues = len(dict(pairs))
-        if len(set(pairs)) == venues <= len(pairs) - LEAST_REPEATS:
+        venues, varies = len(dict(pairs)), len({key for _, key in pairs}) > 1
+        if varies and len(set(pairs)) == venues <= len(pairs) - LEAST_REPEATS:
             return True
     return False
 

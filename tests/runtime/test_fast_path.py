@@ -117,6 +117,19 @@ def test_a_store_and_its_taught_topics_serve_on_every_path(tiny_default, topical
         pipeline("aspect-sentiment", model=str(tmp_path / "other"))(SENTENCE, topics=taught)
 
 
+def test_a_store_runs_its_model_as_it_was_last_told_to(tiny_default, topical_pipe, tmp_path):
+    def next_pipe(**chosen):
+        analyse([SENTENCE], store=tmp_path / "a.db", **chosen).close()
+        with Analysis.open(tmp_path / "a.db") as analysis:
+            return analysis._coder.analyser.pipe
+
+    analyse([SENTENCE], TOPICS, store=tmp_path / "a.db").close()
+    assert not isinstance(next_pipe(fast=False), LightPipeline)
+    assert isinstance(next_pipe(fast=True), LightPipeline)
+    export_onnx(topical_pipe.model, tmp_path / "export")
+    assert next_pipe(model=tmp_path / "export").model.name_or_path == str(tmp_path / "export")
+
+
 def test_the_export_runs_as_a_pipeline_that_can_be_sent_to_workers(tiny_default):
     sent = pickle.loads(pickle.dumps(pipeline("aspect-sentiment", model=fast_model(), device="cpu")))
     assert isinstance(sent.model.network(), GraphNetwork)

@@ -96,7 +96,7 @@ class Coder:
         self.database, self.listener = database, listener
         with database.reading():
             stored = current_model(database)
-        self.is_model_given = given.model is not None or bool(given.fast) or any(given.arguments.values())
+        self.is_model_given = given.model is not None or given.fast is not None or any(given.arguments.values())
         self.analyser = given if stored is None else self._as_before(given, stored)
 
     @staticmethod

@@ -65,12 +65,14 @@ def current_model(database: Database) -> StoredModel | None:
 
 
 def register_model(database: Database, model: StoredModel) -> StoredModel:
-    """The model with its id. What it encoded before an interruption is kept."""
+    """The model with its id. What it encoded before an interruption is kept, and it is loaded as it was last."""
     description = {key: value for key, value in asdict(model).items() if key not in ("id", "name", "identity")}
     (row,) = database.execute(
         """INSERT INTO models (name, identity, description, is_current) VALUES (?, ?, ?, 0)
-        ON CONFLICT (identity) DO UPDATE SET name = excluded.name RETURNING id, name, identity, description""",
-        *(model.name, model.identity, as_json(description)),
+        ON CONFLICT (identity) DO UPDATE SET
+        name = excluded.name, description = json_set(description, '$.loading', json(?))
+        RETURNING id, name, identity, description""",
+        *(model.name, model.identity, as_json(description), as_json(model.loading)),
     )
     return _model(row)
 

@@ -130,6 +130,10 @@ def test_a_store_runs_its_model_as_it_was_last_told_to(tiny_default, topical_pip
     assert next_pipe(model=tmp_path / "export").model.name_or_path == str(tmp_path / "export")
 
 
+def test_fast_takes_the_cpu_as_accelerate_names_it(tiny_default):
+    assert isinstance(Analyser(device="cpu:0", fast=True).pipe, LightPipeline)
+
+
 def test_the_export_runs_as_a_pipeline_that_can_be_sent_to_workers(tiny_default):
     sent = pickle.loads(pickle.dumps(pipeline("aspect-sentiment", model=fast_model(), device="cpu")))
     assert isinstance(sent.model.network(), GraphNetwork)

@@ -77,11 +77,16 @@ def has_gpu() -> bool:
     return torch.accelerator.is_available()
 
 
+def _is_cpu(device: str) -> bool:
+    """Each process of `accelerate launch` calls it `cpu:0`."""
+    return str(device).partition(":")[0] == "cpu"
+
+
 def takes_int8(name: str, device: str | None, dtype: str | None) -> bool:
     """Whether int8 is the default: for a ready model that loses next to nothing by it, on a CPU."""
     if dtype is not None or ready_name(name) not in INT8_BY_DEFAULT:
         return False
-    return not has_gpu() if device is None else str(device).partition(":")[0] == "cpu"
+    return not has_gpu() if device is None else _is_cpu(device)
 
 
 def fast_model(model: str | os.PathLike[str] = "small") -> str:
@@ -109,7 +114,7 @@ def load_pipeline(name: str, device: str | None = None, dtype: str | None = None
     """The pipeline of a ready model, a folder or a Hub id. `fast` says whether it runs in int8, if that matters."""
     if dtype not in (None, *DTYPES):
         raise ValueError(f"`dtype` must be float32, bfloat16 or float16, but is {dtype!r}.")
-    if fast and (dtype not in (None, "float32") or device not in (None, "cpu")):
+    if fast and (dtype not in (None, "float32") or not _is_cpu(device or "cpu")):
         raise ValueError("`fast` runs in int8 on the CPU, so it takes no other `dtype` or `device`.")
     if fast or (fast is None and takes_int8(name, device, dtype)):
         folder = Path(fast_model(name))

@@ -24,8 +24,8 @@ REMEMBERED_TOPIC_SETS = 32
 
 
 def _is_torch_dataset(inputs: Any) -> bool:
-    data = sys.modules.get("torch.utils.data")
-    return data is not None and isinstance(inputs, data.Dataset)
+    """There is none before torch is imported, which another thread may be in the middle of."""
+    return isinstance(inputs, getattr(sys.modules.get("torch.utils.data"), "Dataset", ()))
 
 
 class Answering:

@@ -13,9 +13,9 @@ def usable_cores() -> int:
 
 
 def thread_count() -> int:
-    """PyTorch's count where it is loaded, since a program may have set that."""
-    if torch := sys.modules.get("torch"):
-        return int(torch.get_num_threads())
+    """PyTorch's count where it is loaded, since a program may have set that. Another thread may be importing it."""
+    if torch_threads := getattr(sys.modules.get("torch"), "get_num_threads", None):
+        return int(torch_threads())
     asked = os.environ.get("OMP_NUM_THREADS", "")
     return max(int(asked), 1) if asked.isdecimal() else usable_cores()
 

@@ -1,6 +1,8 @@
 import json
 import pickle
 import shutil
+import sys
+from types import ModuleType
 
 import pytest
 import torch
@@ -132,6 +134,17 @@ def test_a_store_runs_its_model_as_it_was_last_told_to(tiny_default, topical_pip
 
 def test_fast_takes_the_cpu_as_accelerate_names_it(tiny_default):
     assert isinstance(Analyser(device="cpu:0", fast=True).pipe, LightPipeline)
+
+
+def test_the_light_pipeline_answers_while_another_thread_imports_torch(tiny_default, monkeypatch):
+    """A server's first explanation does that."""
+    pipe = Analyser().pipe
+    expected = pipe(TEXTS)
+    with monkeypatch.context() as patch:
+        for name in ("torch", "torch.utils.data"):
+            patch.setitem(sys.modules, name, ModuleType(name))
+        answered = pipe(TEXTS)
+    assert answered == expected
 
 
 def test_the_export_runs_as_a_pipeline_that_can_be_sent_to_workers(tiny_default):

@@ -17,6 +17,18 @@ def _diagonals(matrices: Tensor) -> Tensor:
     return matrices.gather(1, positions.expand(matrices.shape[0], 1, -1))[:, 0]
 
 
+def _inverses(matrices: Tensor) -> Tensor:
+    """On a GPU by cuSOLVER: MAGMA, which PyTorch would choose, stops with "misaligned address" on some batches."""
+    if not matrices.is_cuda:
+        return torch.linalg.inv_ex(matrices).inverse
+    usual = torch.backends.cuda.preferred_linalg_library()
+    torch.backends.cuda.preferred_linalg_library("cusolver")
+    try:
+        return torch.linalg.inv_ex(matrices).inverse
+    finally:
+        torch.backends.cuda.preferred_linalg_library(usual)
+
+
 def tree_marginals(
     edge_scores: Tensor, root_scores: Tensor, nodes: Tensor, may_root: Tensor | None = None, single_root: bool = False
 ) -> tuple[Tensor, Tensor]:
@@ -57,11 +69,11 @@ def tree_marginals(
     degrees = edge_weights.sum(dim=1) + ~nodes  # padding gets a block of the identity
     if single_root:
         laplacian = torch.where(diagonal, degrees[:, None], -edge_weights)
-        inverse = torch.linalg.inv_ex(torch.cat([root_weights[:, None], laplacian[:, 1:]], dim=1)).inverse
+        inverse = _inverses(torch.cat([root_weights[:, None], laplacian[:, 1:]], dim=1))
         roots = root_weights * inverse[:, :, 0]
         inverse = inverse * (positions > 0)
     else:
-        inverse = torch.linalg.inv_ex(torch.where(diagonal, (degrees + root_weights)[:, None], -edge_weights)).inverse
+        inverse = _inverses(torch.where(diagonal, (degrees + root_weights)[:, None], -edge_weights))
         roots = root_weights * _diagonals(inverse)
     edges = edge_weights * (_diagonals(inverse)[:, None] - inverse.transpose(1, 2))
     return edges.clamp(0, 1).to(dtype).to(device), roots.clamp(0, 1).to(dtype).to(device)

@@ -10,6 +10,7 @@ from typing import Any
 import torch
 from accelerate.utils import gather_object
 from safetensors.torch import load_file, save_file
+from torch.nn.attention import SDPBackend, sdpa_kernel
 from transformers import EarlyStoppingCallback
 from transformers.trainer_utils import PredictionOutput
 
@@ -32,6 +33,9 @@ from .starting_point import StartingPoint, was_trained
 from .temperature import refit_temperature
 
 logger = logging.getLogger(__name__)
+
+# Not cuDNN's, which plans anew for each shape of batch. Ours vary, so it would plan for most steps.
+ATTENTION_KERNELS = [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]
 
 
 class AspectSentimentTrainer(OrderedTrainer):
@@ -164,7 +168,8 @@ class AspectSentimentTrainer(OrderedTrainer):
         if self._validates and was_trained(self.model) and not self.args.keep_worse:
             start = StartingPoint(self.model, self._scores(self._outcomes(self.eval_dataset)))
         temperature, self.model.config.temperature = self.model.config.temperature, 1.0
-        output = super().train(resume_from_checkpoint, *args, **kwargs)
+        with sdpa_kernel(ATTENTION_KERNELS):
+            output = super().train(resume_from_checkpoint, *args, **kwargs)
 
         outcomes = self._outcomes(self.eval_dataset) if self._validates else []
         self.kept_start = start is not None and start.is_better_than(self._scores(outcomes))

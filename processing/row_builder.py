@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from tokenizers import Encoding, Regex, models, normalizers, pre_tokenizers
+from tokenizers import Encoding, Regex, decoders, models, normalizers, pre_tokenizers
 
 from .rows import Row, aspect_spans, padded_integers
 from .windows import split_windows
@@ -37,6 +37,7 @@ class RowBuilder:
             own = [self._backend.normalizer] if self._backend.normalizer else []
             self._backend.normalizer = normalizers.Sequence([*own, normalizers.Lowercase()])
         self._word_mark = self._backend.token_to_id("\u2581")
+        self._spells_bytes = isinstance(self._backend.decoder, decoders.ByteLevel)  # and so has no token for an emoji
         self._read_template()
 
     def __reduce__(self) -> Any:
@@ -85,14 +86,22 @@ class RowBuilder:
         text, unknown = tokens.text, self.tokenizer.unk_token_id
         if len(tokens.ids) > 1 and text[tokens.starts[-1] : tokens.ends[-1]] == ".":
             tokens = TokenizedText(text, tokens.ids[:-1], tokens.starts[:-1], tokens.ends[:-1])
-        if unknown not in tokens.ids:
+        if unknown not in tokens.ids and (text.isascii() or not self._spells_bytes):
             return tokens
         named = TokenizedText(text, [], [], [])
         for token, start, end in zip(tokens.ids, tokens.starts, tokens.ends, strict=True):
-            is_emoji = token == unknown and unicodedata.category(text[start]) == "So"
-            for part in self._ids(unicodedata.name(text[start]).lower()) if is_emoji else [token]:
+            is_emoji = (token == unknown or self._spells_bytes) and unicodedata.category(text[start]) == "So"
+            if is_emoji and self._spells_bytes and named.starts[-1:] == [start]:
+                continue  # another of its bytes
+            for part in self._name_ids(text[start]) if is_emoji else [token]:
                 named.add(part, start, end)
         return named
+
+    def _name_ids(self, emoji: str) -> list[int]:
+        name = unicodedata.name(emoji).lower()
+        if not self._spells_bytes:
+            return self._ids(name)
+        return self._located(f" {name}", self._backend.encode(f" {name}", add_special_tokens=False)).ids  # as in a text
 
     def _ids(self, phrase: str) -> list[int]:
         return self._backend.encode(plain(phrase), add_special_tokens=False).ids

@@ -84,8 +84,9 @@ def test_a_model_that_was_not_trained_on_questions_passes_over_them(topical_pipe
     assert topical_pipe(SENTENCE, opinions=True, question="awful") == topical_pipe(SENTENCE, opinions=True)
 
 
-def test_normalising_reads_emoji_by_name_and_passes_over_a_final_stop(build):
-    processor = build(normalise=True).processor
+@pytest.mark.parametrize("kind", ["bert", "roberta"])  # the second would spell an emoji in bytes
+def test_normalising_reads_emoji_by_name_and_passes_over_a_final_stop(build, kind):
+    processor = build(encoder=kind, normalise=True).processor
     bare, stopped, emoji, named, lone = processor.tokenize(["slow", "slow. ", "slow👎", "slow thumbs down sign", "."])
     assert bare.ids == stopped.ids and emoji.ids == named.ids and len(lone.ids) == 1
     assert [(word.start, word.end) for word in emoji.words] == [(0, 4), (4, 5)]

@@ -41,6 +41,7 @@ class AspectSentimentConfig(PreTrainedConfig):
     opinion_threshold: float = option(0.5, "The probability from which words are taken for an opinion.")
     topics: bool = option(False, "The head that gives each opinion a topic vector. Added as the tagger is.")
     topic_threshold: float = option(0.35, "The cosine that a topic has to reach to fit an opinion.")
+    few_topics_step: float = option(0.0, "With `codes`, raises that threshold once for 5 topics, up to thrice for 3.")
     codes: bool = option(False, "Also judge each text as a whole, tell requests, and let an opinion take two topics.")
     questions: bool = option(False, "Read the question that a text answers. Training adds it if the data has any.")
     normalise: bool = option(False, "Read unknown emoji by their Unicode names, and pass over a final full stop.")
@@ -96,6 +97,7 @@ class AspectSentimentConfig(PreTrainedConfig):
         self._require("tag_loss_weight", self.tag_loss_weight >= 0, "at least 0")
         for field in ("tag_threshold", "opinion_threshold", "topic_threshold"):
             self._require(field, 0 < getattr(self, field) < 1, "between 0 and 1")
+        self._require("few_topics_step", 0 <= self.few_topics_step < 1, "at least 0 and below 1")
         self._require("temperature", self.temperature > 0, "above 0")
         for field in ("tagger", "opinions") if self.one_aspect_per_row else ():
             self._require(field, not getattr(self, field), "off when the input names the aspect")

@@ -12,6 +12,8 @@ OVERALL = "overall"  # the topic of a remark on the whole thing
 SAME_MEANING = 0.5  # a cosine
 SAME_AMONG_CODES = 0.7  # training on codebooks draws names together, so that even "price" is at 0.5 from "overall"
 NEAREST_SCALE = 15.0
+ENOUGH_TOPICS = 6  # to cover most of what is said. With fewer, much has no rival and would go to a far topic
+MOST_STEPS = 3
 
 
 def unit(vectors: Vectors) -> Vectors:
@@ -23,10 +25,11 @@ class TopicRule(NamedTuple):
 
     threshold: float
     independent: bool  # each topic is judged for itself, so that two can fit. Otherwise only the nearest does
+    few_topics_step: float = 0.0
 
     @classmethod
     def of(cls, config: Any) -> "TopicRule":
-        return cls(config.topic_threshold, config.codes)
+        return cls(config.topic_threshold, config.codes, config.few_topics_step)
 
     @property
     def same_meaning(self) -> float:
@@ -52,7 +55,8 @@ class TopicRule(NamedTuple):
     def _each_for_itself(self, cosines: Vectors, overall: Vectors) -> tuple[Vectors, Vectors]:
         """As `TopicHead.logits` has it in training, with a stronger rivalry."""
         smooth_max = np.log(np.exp(SHARPNESS * cosines).sum(axis=1) + np.exp(SHARPNESS * overall)) / SHARPNESS
-        logits = LEVEL_SCALE * (cosines - self.threshold) + ASSIGNING_RIVALRY * (cosines - smooth_max[:, None])
+        threshold = self.threshold + self.few_topics_step * min(max(ENOUGH_TOPICS - cosines.shape[1], 0), MOST_STEPS)
+        logits = LEVEL_SCALE * (cosines - threshold) + ASSIGNING_RIVALRY * (cosines - smooth_max[:, None])
         return logits, 1 / (1 + np.exp(-logits))
 
     def _nearest(self, cosines: Vectors, overall: Vectors) -> tuple[Vectors, Vectors]:

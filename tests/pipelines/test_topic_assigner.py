@@ -74,3 +74,11 @@ def test_assigning_scores_as_training_does(monkeypatch):
 )
 def test_a_verdict_on_the_whole_text_shows_only_if_it_adds_something(whole, topic, is_shown):
     assert worth_showing([opinion(AXES["price"]), whole], LABELS, ["price", topic]) == [True, is_shown]
+
+
+@pytest.mark.parametrize(("topics", "threshold"), [(1, 0.32), (3, 0.32), (5, 0.24), (6, 0.2), (20, 0.2)])
+def test_a_short_list_of_topics_needs_a_nearer_finding(topics, threshold):
+    cosines = np.full((2, topics), -1.0)
+    cosines[:, 0] = threshold - 0.005, threshold + 0.005
+    logits, _ = TopicRule(0.2, True, few_topics_step=0.04).score(cosines, np.full(2, -1.0))
+    assert list(logits[:, 0] > 0) == [False, True]

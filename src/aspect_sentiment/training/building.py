@@ -29,7 +29,7 @@ ARCHITECTURES: dict[str, Any] = {"aclt": AcltForAspectSentiment, "rilgnet": Rilg
 # Settings that add or remove no weights, and so may change when a trained model is trained further.
 FREE_SETTINGS = {
     "max_length", "tag_loss_weight", "class_weights", "root_loss_weight", "guidance_scale", "opinion_threshold",
-    "topic_threshold", "questions", "normalise",
+    "topic_threshold", "few_topics_step", "questions", "normalise",
 }  # fmt: skip
 # These can be added to a trained model, and this is what the data has to mark for each.
 ADDABLE_HEADS = {"opinions": "opinion words", "topics": "opinions with topics", "codes": "opinions with topics"}

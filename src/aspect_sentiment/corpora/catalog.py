@@ -74,7 +74,7 @@ CORPORA |= {f"aclt-{name}": _aclt_split(stem, CORPORA[name]) for name, stem in _
 LANGUAGES = ("ar", "de", "en", "es", "fr", "hi", "id", "ja", "ko", "nl", "pt", "ru", "tr", "vi", "zh")
 HELD_OUT_DOMAINS = (
     "bus-company", "cinema", "dentist", "energy-supplier", "furniture", "it-helpdesk", "language-app", "optician",
-    "bakery", "design-tool", "hostel", "loyalty-app",
+    "bakery", "design-tool", "hostel", "loyalty-app", "help-bookshop",
 )  # fmt: skip
 HELD_OUT_SOURCES = ("steam", "subjqa_grocery", "travel_insurance")  # of the coded feedback
 
@@ -121,18 +121,21 @@ def _written(read: Callable[[Path], list[Record]], paths: Iterable[Path]) -> Cor
 def _written_corpora() -> Iterator[tuple[str, Corpus]]:
     for name, pattern in {"feedback": "*", "feedback-translated": "??/*", "feedback-wording": "wording/*"}.items():
         yield name, _written(read_marked_lines, WRITTEN.glob(f"{pattern}.txt"))
-    yield "feedback-coded", _written(read_written, WRITTEN_CODED.glob("*.statements.csv"))
+    messages = set(WRITTEN_CODED.glob("help-*.statements.csv"))
+    yield "feedback-coded", _written(read_written, set(WRITTEN_CODED.glob("*.statements.csv")) - messages)
+    yield "feedback-help", _written(read_written, messages)
 
 
 def _real_feedback() -> Iterator[tuple[str, Corpus]]:
     """Of each source, the coded statements and all of its raw texts."""
     for source, facts in text_sources().items():
         origin = f"texts on {facts['domain']} from github.com/{facts['repository']}"
+        writers = f"writers on {facts['domain']} at github.com/{facts['repository']}"
         files = {"validation" if source in HELD_OUT_SOURCES else "train": [f"{TEXTS}/{source}.jsonl"]}
         language, name = "" if facts["language"] == "en" else f"{facts['language']}-", source.replace("_", "-")
         terms = f"Apache-2.0 for the codes; for the texts, {facts['terms']}"
         yield f"{language}coded-{name}", Corpus(f"aspect-sentiment, model-labelled; {origin}", terms, read_coded, files)
-        yield f"{language}texts-{name}", Corpus(f"nobody; {origin}", facts["terms"], read_texts, files)
+        yield f"{language}texts-{name}", Corpus(writers, facts["terms"], read_texts, files)
 
 
 CORPORA |= dict(_opinion_corpora()) | dict(_written_corpora()) | dict(_real_feedback())

@@ -8,7 +8,7 @@ from aspect_sentiment.corpora.records import make_record, pair_of
 from aspect_sentiment.modeling.topic_head import TopicHead
 from aspect_sentiment.processing.tagging import IGNORED
 from aspect_sentiment.processing.words import WHOLE_TEXT
-from aspect_sentiment.training import made_up_codebooks, mixing
+from aspect_sentiment.training import mixing
 from aspect_sentiment.training.collating import Collator
 from aspect_sentiment.training.distillation import Teacher
 from aspect_sentiment.training.features import make_examples
@@ -21,9 +21,8 @@ RAW = [make_record(text, []) for text in ("Slow. The pasta was great.", SENTENCE
 
 
 @pytest.fixture
-def teacher(topical, monkeypatch):
-    monkeypatch.setattr(made_up_codebooks, "codebook_names", lambda: ["uber/general"])
-    return Teacher(AutoModel.from_pretrained(topical), LABELS, 0.4, 1.0, opinions=True, topics=THINGS)
+def teacher(topical):
+    return Teacher(AutoModel.from_pretrained(topical), LABELS, 0.4, 1.0, opinions=True, topics=THINGS, raw_texts=90)
 
 
 def test_a_teacher_marks_raw_texts_and_softens_gold_labels(teacher):
@@ -48,6 +47,10 @@ def test_each_taught_cosine_reaches_the_pair_and_the_phrase_that_it_is_of(teache
     np.testing.assert_allclose(targets["cosines"][known], own[known], atol=1e-3)
 
 
+def test_a_few_raw_texts_need_only_a_few_phrases(teacher):
+    assert 80 < len(teacher.maker.phrases) <= 90 + len(THINGS) + 1
+
+
 def test_the_taught_loss_is_least_at_the_teachers_cosines_and_passes_over_the_unknown():
     taught = torch.tensor([[[0.6, 0.2, IGNORED], [IGNORED] * 3]])
     same = torch.tensor([[[0.6, 0.2, 0.9], [0.1, 0.5, 0.3]]], requires_grad=True)
@@ -66,7 +69,7 @@ def test_a_teachers_verdict_on_a_whole_text_is_learnt_as_it_is(build):
     assert (example.pair_labels.soft[1], example.requests) == ([0.5, 0.4, 0.1], [0, 1])
 
 
-def test_a_student_trains_on_a_file_of_raw_texts(train, topical, teacher, tmp_path):
+def test_a_student_trains_on_a_file_of_raw_texts(train, topical, tmp_path):
     (tmp_path / "raw.txt").write_text(f"{SENTENCE} Slow.\n\nHello\n")
     student = train("student", "--teacher", topical, "--unlabelled", tmp_path / "raw.txt", rows=opinion_reviews())
     config = AutoModel.from_pretrained(student).config

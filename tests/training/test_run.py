@@ -203,7 +203,7 @@ def test_a_lone_launched_process_takes_every_core(train, monkeypatch, flags, lau
     asked = []
     monkeypatch.setattr(torch, "set_num_threads", asked.append)
     monkeypatch.setattr("psutil.cpu_count", lambda logical: 3)
-    monkeypatch.setattr("os.sched_getaffinity", lambda _: range(6), raising=False)
+    monkeypatch.setattr("aspect_sentiment.training.run.usable_cores", lambda: 6)
     monkeypatch.setenv("ACCELERATE_MIXED_PRECISION", "no")
     if not launched:
         monkeypatch.delenv("ACCELERATE_MIXED_PRECISION")

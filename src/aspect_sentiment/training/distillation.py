@@ -23,7 +23,8 @@ Mark = TypeVar("Mark", Aspect, Opinion)
 class Teacher:
     """Gives marks `probabilities` over the student's `labels`. The marks that it finds are model-labelled.
 
-    With `opinions`, it teaches those too. With `topics`, it also teaches how near they are to these and other names.
+    With `opinions`, it teaches those too. With `topics`, it also teaches how near they are to these and other names,
+    in the `raw_texts` that it is to label.
     """
 
     def __init__(
@@ -34,6 +35,7 @@ class Teacher:
         temperature: float,
         opinions: bool = False,
         topics: Sequence[str] = (),
+        raw_texts: int = 0,
     ) -> None:
         own = label_keys(model.config)
         if sorted(own) != sorted(labels):
@@ -43,7 +45,8 @@ class Teacher:
         self.model, self.labels, self.weight, self.temperature = model, labels, weight, temperature
         self.order = [own.index(label) for label in labels]
         self.opinions = opinions and model.config.opinions and model.config.tagger
-        self.maker = CodebookMaker(model, topics) if topics and self.opinions and model.config.topics else None
+        has_topics = topics and self.opinions and model.config.topics
+        self.maker = CodebookMaker(model, topics, raw_texts) if has_topics else None
 
     def _ask(self, requests: Sequence[Request], opinions: bool = False) -> Iterator[list[Judgement]]:
         with tqdm(total=len(requests), desc="Teacher", unit="text") as bar:

@@ -40,10 +40,16 @@ def _common_aspects(texts: Sequence[str], found: Sequence[Sequence[Judgement]]) 
 
 
 class CodebookMaker:
-    """Draws names from our codebooks, from `topics` and from the aspects that the texts mention."""
+    """Draws names from our codebooks, from `topics` and from the aspects that the texts mention.
 
-    def __init__(self, teacher: SentimentModel, topics: Sequence[str]) -> None:
-        self.teacher, self.phrases = teacher, list(dict.fromkeys([OVERALL, *topics, *_wordings()]))
+    Each name has to be embedded, so it takes no more of ours than there are `texts` to label in all.
+    """
+
+    def __init__(self, teacher: SentimentModel, topics: Sequence[str], texts: int) -> None:
+        ours = list(dict.fromkeys(_wordings()))
+        if texts < len(ours):
+            ours = random.Random(0).sample(ours, texts)
+        self.teacher, self.phrases = teacher, list(dict.fromkeys([OVERALL, *topics, *ours]))
 
     @cached_property
     def vectors(self) -> Vectors:

@@ -61,6 +61,14 @@ def note_data(config: Any, name: str, credit: str = "the model's author", terms:
         config.provenance["data"].append(entry)
 
 
+def note_raw_texts(config: Any, name: str) -> None:
+    """Add texts that a teacher has labelled. A named corpus keeps its credit and its terms."""
+    credit, terms = "model-labelled by the teacher", "those of its texts"
+    if name in CORPORA:
+        credit, terms = f"{credit}; texts from {CORPORA[name].credit}", CORPORA[name].terms
+    note_data(config, f"{name}, as raw text", credit, terms)
+
+
 def note_result(config: Any, dataset: str, split: str, metrics: dict[str, float]) -> None:
     rounded = {name: round(value, 6) for name, value in metrics.items() if name != "runtime"}
     _facts(config).setdefault("results", []).append({"dataset": dataset, "split": split, "metrics": rounded})

@@ -18,6 +18,7 @@ from ..evaluation.outcomes import check_labels, label_keys
 from ..hub.upload import require_token
 from ..ready.resolve import load_model
 from ..tables.settings import worded
+from ..threads import usable_cores
 from . import few_labels
 from .arguments import AspectSentimentTrainingArguments
 from .building import build_model
@@ -29,7 +30,7 @@ from .mixing import RunData, load_run_data, one_epoch
 from .options import Options, parse_options
 from .output_folder import check_run_folder, note_run, resume_point, save_result
 from .partial_labels import check_complete, for_classifying, for_heads, is_partial
-from .provenance import note_data, note_languages, note_result
+from .provenance import note_data, note_languages, note_raw_texts, note_result
 from .stopwatch import Stopwatch
 from .trainer import AspectSentimentTrainer
 
@@ -48,7 +49,8 @@ def _distil(options: Options, data: RunData, student: Any) -> None:
     model = load_model(str(chosen.teacher), dtype=dtype).to(options.training.device)
     names = {name for source in data.sources for record in source.records for name in record.get("topics") or ()}
     heads = student.config.opinions, sorted(names) if student.config.topics else []
-    teacher = Teacher(model, label_keys(student.config), chosen.teacher_weight, chosen.teacher_temperature, *heads)
+    labels, raw_texts = label_keys(student.config), sum(len(source.records) for source in data.unlabelled)
+    teacher = Teacher(model, labels, chosen.teacher_weight, chosen.teacher_temperature, *heads, raw_texts)
     for corpus in (model.config.provenance or {}).get("data", ()):
         note_data(student.config, **corpus)
 
@@ -58,7 +60,7 @@ def _distil(options: Options, data: RunData, student: Any) -> None:
 
     for source in data.unlabelled:
         source.records = taught(teacher.label, source.records)
-        note_data(student.config, f"{source.name}, as raw text", "model-labelled by the teacher", "those of its texts")
+        note_raw_texts(student.config, source.name)
     for source in data.sources:
         if not source.gold_only:
             source.records = taught(teacher.soften, source.records)
@@ -70,7 +72,7 @@ def _use_cores(args: Any, threads: int | None) -> None:
         raise ValueError(f"--cpu_threads must be at least 1, but is {threads}.")
     launched_alone = "ACCELERATE_MIXED_PRECISION" in os.environ and args.world_size == 1
     if threads is None and launched_alone and args.device.type == "cpu" and torch.get_num_threads() == 1:
-        allowed = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+        allowed = usable_cores()
         threads = min(psutil.cpu_count(logical=False) or allowed, allowed)
     if threads is not None:
         torch.set_num_threads(threads)

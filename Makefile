@@ -38,12 +38,14 @@ $(BIN)/python -m aspect_sentiment.ready.pack runs/$(1) src/aspect_sentiment/read
 cp runs/$(1)/README.md model_cards/$(1).md
 endef
 
-# `base` is packed first, because it teaches `small`.
+# `large` is packed first, because it teaches the others.
 ready-models: install
+	$(call train_and_pack,large)
+	$(call train,base-taught)
+	$(BIN)/python -m aspect_sentiment.ready.pack runs/base-taught runs/base-taught-adapter
 	$(call train_and_pack,base)
-	$(call train,small-broad)
-	$(call train,small-distilled)
-	$(call train,small-coded)
+	$(call train,small-gold)
+	$(call train,small-taught)
 	$(call train_and_pack,small)
 	$(BIN)/python -m aspect_sentiment.stock.packed src/aspect_sentiment/ready/small/stock_layer.safetensors
 	$(call train_and_pack,multilingual)

@@ -35,7 +35,7 @@ setup(
             "codes/*/*.csv",
         ],
         "aspect_sentiment.model_cards": ["template.md"],
-        "aspect_sentiment.ready": ["base/*", "multilingual/*", "small/*"],
+        "aspect_sentiment.ready": ["base/*", "large/*", "multilingual/*", "small/*"],
         "aspect_sentiment.recipes": ["*.yaml", "accelerate/*.yaml"],
     },
     install_requires=[

@@ -55,8 +55,9 @@ def main() -> None:
     parser.add_argument("--sets", nargs="+", required=True)
     parser.add_argument("--complaints", action="store_true")
     parser.add_argument("--model", default="small")
+    parser.add_argument("--dtype", default="float32")
     args = parser.parse_args()
-    pipe = pipeline("aspect-sentiment", model=load_model(args.model))
+    pipe = pipeline("aspect-sentiment", model=load_model(args.model, dtype=args.dtype))
     scores = {name: agreement(args.folder, name, pipe) for name in args.sets}
     scores["mean"] = [mean(column) for column in zip(*scores.values(), strict=True)]
     for name, (by_names, described) in scores.items():

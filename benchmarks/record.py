@@ -54,8 +54,9 @@ def main() -> None:
     parser.add_argument("--test", nargs="+", default=[], help="also score these test sets")
     parser.add_argument("--explanations", nargs="+", default=[], help="also score evidence words and trees on these")
     parser.add_argument("--trees-only", action="store_true", help="leave out the evidence words, which are slow")
+    parser.add_argument("--dtype", default="float32")
     args = parser.parse_args()
-    model, folder = load_model(args.model), Path(args.model)
+    model, folder = load_model(args.model, dtype=args.dtype), Path(args.model)
     recipe, seed = model.config.provenance["name"], model.config.provenance["settings"]["seed"]
     if not (ROOT / "recipes" / f"{recipe}.yaml").is_file():
         parser.error(f"There is no recipe named {recipe}. A run's folder has to bear its recipe's name.")

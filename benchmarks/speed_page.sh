@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Every figure of docs/speed.md, in about eleven minutes on two cores. Run it on an idle Linux machine.
+# Every figure of docs/speed.md, in about twenty minutes on two cores. Run it on an idle Linux machine.
 #
 #     benchmarks/speed_page.sh REVIEWS.csv "/path/to/the/venv/of/0.1.0/bin/aspect-sentiment"
 #
@@ -15,6 +15,8 @@ python "$here/speed.py" --int8 --raw --rounds 2 --baseline google-bert/bert-base
 for model in base multilingual; do
   python "$here/speed.py" --int8 --raw --rounds 1 --texts 300 --model "$model"
 done
-python "$here/interfaces.py" "$reviews" --many 5000 --features topics found
+python "$here/speed.py" --int8 --raw --rounds 1 --texts 100 --model large
+python "$here/interfaces.py" "$reviews" --features topics
+python "$here/interfaces.py" "$reviews" --features found --only workbench
 python "$here/stored_analysis.py" "$reviews" --added 100 --keep "$scratch/large.db"
 python "$here/workbench.py" "$reviews" --store "$scratch/large.db"

@@ -72,14 +72,18 @@ EFFORT = ["Seeds", "Epochs", "Minutes"]
 
 
 def ready() -> Rows:
-    models = [Runs(name) for name in ("small", "base", "small-permissive")]
+    models = [Runs(name) for name in ("small", "base", "large", "small-permissive")]
     yield ["Test set", "Measure", *(runs.link for runs in models)]
-    measures = [(name, "Accuracy / macro-F1", BOTH) for name in ("rest14", "lap14", "rest16", "mams", "news", "dmaste")]
-    measures += [("arts-rest", "Accuracy / groups wholly right", ("accuracy", "group_accuracy"))]
-    measures += [(name, "Span F1 / end-to-end F1", ("span_f1", "end_to_end_f1")) for name in ("rest14", "lap14")]
-    measures += [(name, "Calibration error", ("calibration_error",)) for name in ("rest14", "lap14")]
-    for name, title, metrics in measures:
-        yield [f"`{name}`", title, *(runs.cell(name, *metrics) for runs in models)]
+    measures = [
+        ("Accuracy", "accuracy", ("rest14", "lap14", "rest16", "mams", "news")),
+        ("Macro-F1", "macro_f1", ("rest14", "lap14")),
+        ("Groups wholly right", "group_accuracy", ("arts-rest",)),
+        ("End-to-end F1", "end_to_end_f1", ("rest14", "lap14")),
+        ("Calibration error", "calibration_error", ("rest14", "lap14")),
+    ]
+    for title, metric, names in measures:
+        for name in names:
+            yield [f"`{name}`", title, *(runs.cell(name, metric) for runs in models)]
 
 
 def best_epoch(runs: Runs) -> str:
@@ -135,12 +139,16 @@ def trees() -> Rows:
 
 
 def languages() -> Rows:
-    yield ["Test set", "Accuracy", "End-to-end F1", "Topic F1", "Loose F1 / complaints caught"]
-    runs = Runs("multilingual")
-    for name in sorted(runs.by_seed["42"]["scores"], key=lambda name: (not name.startswith("mabsa"), name)):
-        if name != "validation":
-            cells = (runs.cell(name, metric) for metric in ("accuracy", "end_to_end_f1", "topic_f1"))
-            yield [f"`{name}`", *cells, runs.cell(name, "loose_f1", "complaints_caught")]
+    """The translations of M-ABSA share a row, with their lowest and highest scores."""
+    metrics, runs = ("accuracy", "end_to_end_f1", "topic_f1"), Runs("multilingual")
+    scores = runs.by_seed["42"]["scores"]
+    translated = [own for name, own in scores.items() if name.startswith("mabsa")]
+    yield ["Test set", "Accuracy", "End-to-end F1", "Topic F1"]
+    ranges = (sorted(100 * own[metric] for own in translated) for metric in metrics)
+    cells = (f"{statistics.mean(values):.2f} ({values[0]:.0f} to {values[-1]:.0f})" for values in ranges)
+    yield [f"`mabsa-restaurant`, mean of {len(translated)} languages", *cells]
+    for name in ("dimabsa-ja", "dimabsa-zh", "rest16-es", "rest14"):
+        yield [f"`{name}`", *(runs.cell(name, metric) for metric in metrics)]
 
 
 def spanish() -> Rows:
@@ -150,10 +158,10 @@ def spanish() -> Rows:
 
 
 def opinions() -> Rows:
-    models = [Runs(name) for name in ("small", "base", "small-permissive", "opinions", "opinions-unseen")]
-    yield ["Test set", *(runs.link for runs in models)]
-    for name in ("memd-clothing", "memd-laptop", "memd-hotel", "memd-restaurant", "dmaste-electronics"):
-        yield [f"`{name}`", *(runs.cell(name, "loose_f1", "complaints_caught", "topic_f1") for runs in models)]
+    yield ["Model", "Loose F1", "Complaints caught", "Topic F1"]
+    recipes = ("small", "base", "large", "multilingual", "opinions", "opinions-unseen", "small-permissive")
+    for runs in map(Runs, recipes):
+        yield [runs.link, *(runs.cell("memd-clothing", name) for name in ("loose_f1", "complaints_caught", "topic_f1"))]
 
 
 def saved_runs(path: Path) -> list[dict[str, Any]]:

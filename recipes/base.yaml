@@ -1,28 +1,26 @@
-# The ready model `base`. `make ready-models` trains it and packs its adapter.
+# The last stage of the ready model `base`: messages to a help desk, beside a sample of what it has learnt from.
 output_dir: runs/base
-encoder: sentence-transformers/all-mpnet-base-v2
-edge_size: 128
-lora_rank: 16
-tag_loss_weight: 3
-opinion_threshold: 0.3
-topic_threshold: 0.3
-learning_rate: 6.0e-4
-head_learning_rate: 1.0e-3
+model: runs/base-taught-adapter
+teacher: large
+teacher_temperature: 1
+lora_rank: 32
+learning_rate: 1.0e-4
+topic_threshold: 0.2
+few_topics_step: 0.04
+head_learning_rate: 1.5e-4
 encoder_dropout: 0.0
-# The passes set the balance of the mix. MAMS is nearly half neutral, and more of it costs accuracy on plain reviews.
-dataset: [feedback:1.5, memd-clothing:2, memd-laptop, memd-hotel, memd-restaurant, dmaste-electronics,
-  dmaste-fashion:0.5, dmaste-home:0.5, dmaste-beauty:0.5, oats-food:0.25, oats-hotel:0.2, rest14:2, lap14:2, rest16,
-  mams:0.8, tsa-md, news:0.2, sentfin:0.06]
-# These mark other aspects than SemEval-2014 in the same kind of text.
-classify_only: [rest16, mams, memd-restaurant, memd-laptop]
+dataset: [feedback-help:2, coded-*:0.04, feedback-coded:0.04, feedback-wording:0.1, feedback:0.02, memd-clothing:0.1,
+  rest14:0.2, lap14:0.3, mams:0.2, news:0.03, dmaste:0.02]
+unlabelled: [texts-*:0.008, dmaste:0.02]
+classify_only: [mams]
+gold_only: [feedback, feedback-wording, memd-clothing, rest14, lap14, mams, news, dmaste]
 join_share: 0.3
 validation_size: 0.05
-max_validation_texts: 60
+max_validation_texts: 40
 skip_test: true
-num_train_epochs: 2
-warmup_steps: 200
+num_train_epochs: 1
+per_device_train_batch_size: 32
 load_best_model_at_end: false
-eval_strategy: steps
-eval_steps: 1200
+eval_strategy: "no"
 save_strategy: steps
-save_steps: 600
+save_steps: 1000

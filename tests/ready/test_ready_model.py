@@ -4,11 +4,13 @@ import socket
 
 import pytest
 import torch
-from transformers import pipeline
+from safetensors.torch import load_file
+from transformers import AutoConfig, AutoModel, pipeline
 
 from aspect_sentiment import ready_model
 from aspect_sentiment.corpora.catalog import LANGUAGES
-from aspect_sentiment.ready.resolve import HERE
+from aspect_sentiment.ready.adapter import add_lora, unrounded
+from aspect_sentiment.ready.resolve import ADAPTER_WEIGHTS, HERE
 from support.tiny import SENTENCE
 
 FILLER = "We drove there on a Saturday after visiting my aunt. It had been raining since the early morning. "
@@ -20,9 +22,33 @@ def pipe(request):
     return pipeline("aspect-sentiment", model=ready_model(request.param))
 
 
-@pytest.mark.parametrize(("name", "megabytes"), [("small", 55), ("base", 15), ("multilingual", 10)])
+@pytest.mark.parametrize(("name", "megabytes"), [("small", 55), ("base", 11), ("large", 23), ("multilingual", 5)])
 def test_each_keeps_to_its_size(name, megabytes):
     assert 0 < sum(path.stat().st_size for path in (HERE / name).iterdir()) < megabytes * 1_000_000
+
+
+@pytest.mark.parametrize("name", ["base", "large", "multilingual"])
+def test_each_adapter_has_all_that_its_model_learnt_and_pins_its_encoder(name):
+    config, packed = AutoConfig.from_pretrained(HERE / name), unrounded(load_file(HERE / name / ADAPTER_WEIGHTS))
+    with torch.device("meta"):
+        model = AutoModel.from_config(config)
+        add_lora(model, config.provenance["settings"]["lora_rank"])
+    learnt = {key: weight.shape for key, weight in model.named_parameters() if weight.requires_grad}
+    assert {key: weight.shape for key, weight in packed.items()} == learnt
+    assert len(config.provenance["base_revision"]) == 40
+
+
+@pytest.mark.download
+def test_the_large_model_is_a_rilgnet_with_topics_and_emoji():
+    try:
+        folder = ready_model("large")
+    except OSError as error:
+        pytest.skip(f"its encoder cannot be downloaded: {error}")
+    pipe = pipeline("aspect-sentiment", model=folder)
+    found = pipe([SENTENCE, "Driver 👎"], topics=["food", "service", "drivers"])
+    codes = [{(result["topic"], result["label"]) for result in results if result["topic"]} for results in found]
+    assert codes == [{("food", "positive"), ("service", "negative")}, {("drivers", "negative")}]
+    assert pipe.model.config.model_type == "rilgnet"
 
 
 def test_the_default_needs_no_network_and_computes_in_float32(monkeypatch):
@@ -49,7 +75,9 @@ def test_the_default_needs_no_network_and_computes_in_float32(monkeypatch):
     ],
     ids=["plain", "typography", "entity", "one word twice", "two words", "no opinion", "3,000 words"],
 )
-def test_raw_text_gives_its_opinions(pipe, text, expected):
+def test_raw_text_gives_its_opinions(pipe, text, expected, request):
+    if pipe.model.config.provenance["name"] == "base" and "On Friday" in text:
+        request.applymarker(pytest.mark.xfail(reason="a limit in docs/results.md", strict=True))
     assert [(text[result["start"] : result["end"]], result["label"]) for result in pipe(text)] == expected
 
 
@@ -67,9 +95,7 @@ def test_raw_text_gives_its_opinions(pipe, text, expected):
         ("The old remote was better than this keypad.", "keypad"),
     ],
 )
-def test_a_complaint_in_other_words_is_negative(pipe, case, text, aspect, request):
-    if (pipe.model.config.provenance["name"], text) == ("base", "cold soup"):
-        request.applymarker(pytest.mark.xfail(reason="a limit in docs/results.md", strict=True))
+def test_a_complaint_in_other_words_is_negative(pipe, case, text, aspect):
     assert [result["label"] for result in pipe(case(text), aspects=aspect)] == ["negative"]
 
 
@@ -80,7 +106,6 @@ def test_an_unnamed_complaint_gets_its_topic_and_a_question_nothing(pipe):
     assert [(result["aspect"], result["label"], result["topic"]) for result in found] == expected and not none
 
 
-@pytest.mark.parametrize("pipe", ["small"], indirect=True)
 @pytest.mark.parametrize(
     ("text", "question", "expected"),
     [
@@ -91,11 +116,14 @@ def test_an_unnamed_complaint_gets_its_topic_and_a_question_nothing(pipe):
         ("Driver 👎", None, {("negative", False)}),
         ("😡😡😡", None, {("negative", False)}),
         ("The app used to be great.", None, {("negative", False)}),
+        ("Sync was terrible until the last update fixed it.", None, {("positive", False)}),
+        ("wrost service", None, {("negative", False)}),
+        ("Nothing to improve", "What could we improve?", set()),
         ("I have emailed support four times.", None, {("negative", False)}),
         ("@user Are you open on Sundays?", None, set()),
     ],
 )
-def test_the_default_reads_answers_requests_emoji_and_plain_facts(pipe, text, question, expected):
+def test_it_reads_answers_requests_emoji_and_plain_facts(pipe, text, question, expected):
     results = pipe(text, opinions=True, question=question)
     assert {(result["label"], result["request"]) for result in results} == expected
 

@@ -9,7 +9,7 @@ from .cache import cached_folder
 
 HERE = Path(__file__).parent
 ADAPTER_WEIGHTS = "lora_and_heads.safetensors"
-READY_MODELS = ("small", "base", "multilingual")
+READY_MODELS = ("small", "base", "large", "multilingual")
 # Those that int8 costs at most 0.3 points of accuracy and of topic F1, by `benchmarks/int8_loss.py`.
 INT8_BY_DEFAULT = ("small", "base", "multilingual")
 
@@ -17,8 +17,8 @@ INT8_BY_DEFAULT = ("small", "base", "multilingual")
 def ready_model(name: str = "small") -> str:
     """The folder of a model that needs no training, for `pipeline` or `AutoModel`.
 
-    `small` is inside the package. The first use of `base` or `multilingual` downloads an encoder of under 500 MB from
-    the Hub, and merges the package's adapter into a cached checkpoint. Later uses need no network.
+    `small` is inside the package. The first use of any other downloads its encoder from the Hub, 1.4 GB for `large` and
+    else under 500 MB, and merges the package's adapter into a cached checkpoint. Later uses need no network.
     """
     if name not in READY_MODELS:
         raise ValueError(f"There is no ready model named {name!r}. Choose from: {', '.join(READY_MODELS)}.")

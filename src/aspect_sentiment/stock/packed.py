@@ -34,7 +34,7 @@ def load_packed(teacher: Any, student: Any) -> list[dict[str, Any]] | None:
         return None
     with safe_open(PACKED, "pt") as file:
         facts = file.metadata()
-    if not facts["teacher"].startswith(weights_digest(teacher)):
+    if facts["teacher"] != weights_digest(teacher):
         return None
     student.load_state_dict(load_file(PACKED), strict=False)
     return list(json.loads(facts["results"]))

@@ -16,7 +16,12 @@ const ENCODINGS = [
   ["gb18030", "Chinese"],
 ];
 const SEPARATORS = [AUTOMATIC, [",", "Comma"], [";", "Semicolon"], ["tab", "Tab"], ["|", "Bar"]];
-const MODELS = { small: "small: English, fast", base: "base: English, more accurate", multilingual: "multilingual" };
+const MODELS = {
+  small: "small: English, fast",
+  base: "base: English, more accurate",
+  large: "large: English, very slow without a GPU",
+  multilingual: "multilingual",
+};
 
 function Settings({ sheets, chosen, choose, startAgain, mayLack }) {
   const setting = (name, set) => ({

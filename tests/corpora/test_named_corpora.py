@@ -61,7 +61,8 @@ def test_a_changed_or_missing_file_is_refused(served):
 
 
 def test_every_named_file_has_a_pinned_source():
-    public = [corpus for name, corpus in CORPORA.items() if not name.startswith("feedback") and "coded-" not in name]
+    ours = ("feedback", "coded-", "texts-")  # in the package, or not distributed
+    public = [corpus for name, corpus in CORPORA.items() if not any(part in name for part in ours)]
     assert {name for corpus in public for names in corpus.files.values() for name in names} <= set(download.SOURCES)
 
 

@@ -149,7 +149,7 @@ def test_the_few_label_defaults_apply_only_to_a_trained_model_on_a_small_file():
     assert few.learning_rate == 3e-5 and arguments(*own, "--lora_rank", "8").learning_rate is None
     for other in (arguments(*own, texts=5000), arguments(*own[2:]), arguments(*own, "--dataset", "rest14")):
         assert (other.per_device_train_batch_size, other.load_best_model_at_end) == (16, True)
-    assert arguments("small").per_device_train_batch_size == 16
+    assert arguments("opinions").per_device_train_batch_size == 16
     chosen = arguments(*own, "--per-device-train-batch-size=16", "--metric_for_best_model", "loss")
     assert (chosen.per_device_train_batch_size, chosen.load_best_model_at_end) == (16, True)
 

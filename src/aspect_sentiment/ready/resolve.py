@@ -11,7 +11,7 @@ HERE = Path(__file__).parent
 ADAPTER_WEIGHTS = "lora_and_heads.safetensors"
 READY_MODELS = ("small", "base", "large", "multilingual")
 # Those that int8 costs at most 0.3 points of accuracy and of topic F1, by `benchmarks/int8_loss.py`.
-INT8_BY_DEFAULT = ("small", "base", "multilingual")
+INT8_BY_DEFAULT = ("small", "base", "large", "multilingual")
 
 
 def ready_model(name: str = "small") -> str:
